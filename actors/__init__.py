@@ -1,0 +1,1 @@
+"""The background work: what Dramatiq workers do, and how it is asked for."""

@@ -1,0 +1,1 @@
+"""The `netledger` command and the programs that it runs."""
