@@ -7,8 +7,9 @@ from pathlib import Path
 
 import psycopg2
 import redis
+from dotenv import load_dotenv
 
-from core.config import Config
+from core.config import Config, InvalidConfig, read_config
 from scripts.launcher.errors import LaunchError
 from scripts.launcher.home import HomeInUse, kept_secret, locked
 from scripts.launcher.postgres import Postgres
@@ -17,6 +18,18 @@ from scripts.launcher.server import EmbeddedServer
 from scripts.launcher.valkey import Valkey, ping_redis
 
 SERVERS: dict[str, type[Postgres | Valkey]] = {"DATABASE_URL": Postgres, "REDIS_URL": Valkey}
+
+
+def load_config() -> Config:
+    """For every command: add `.env` in the current folder to the environment, which wins, and check the result."""
+    try:
+        # Passwords can hold "$", so nothing is expanded.
+        load_dotenv(".env", interpolate=False, encoding="utf-8-sig")
+        return read_config()
+    except InvalidConfig as error:
+        raise LaunchError(str(error)) from None
+    except (OSError, ValueError) as error:
+        raise LaunchError(f"Cannot read .env as UTF-8 text: {error}") from None
 
 
 def given_variables(config: Config) -> dict[str, str]:
