@@ -7,9 +7,10 @@ import secrets
 import shutil
 import signal
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+import psutil
 import psycopg2
 
 from scripts.launcher.errors import LaunchError
@@ -51,6 +52,7 @@ class Postgres(EmbeddedServer):
         self.data = home.absolute() / "postgres"
         if not self.data.exists():
             _create_cluster(self.data)
+        _check_owner(self.data)
         hand_over(self.data)
         self.programs = programs("postgresql", (self.data / "PG_VERSION").read_text().strip())
         sockets = self._make_socket_folder()
@@ -63,6 +65,10 @@ class Postgres(EmbeddedServer):
         command += ["-p", str(port), f"--listen_addresses={'127.0.0.1' if tcp else ''}"]
         super().__init__("postgres", command, ENVIRONMENT, log, cwd=self.data, **server_account())
 
+    def spawn(self) -> None:
+        _drop_misleading_pid_file(self.data / "postmaster.pid")
+        super().spawn()
+
     def ready(self) -> bool:
         try:
             with closing(psycopg2.connect(self.url, connect_timeout=2)) as connection:
@@ -72,6 +78,20 @@ class Postgres(EmbeddedServer):
         except psycopg2.OperationalError:
             return False
         return True
+
+
+def _check_owner(data: Path) -> None:
+    """Root takes over its own files, such as a copied home, but taking a user's would lock that user out."""
+    owner = data.stat().st_uid
+    if owner not in (os.geteuid(), server_account().get("user")):
+        raise LaunchError(f"{data} belongs to the user with id {owner}. Run Netledger as that user.")
+
+
+def _drop_misleading_pid_file(file: Path) -> None:
+    """After a crash another program can have the old server's id, and PostgreSQL would take it for the server."""
+    with suppress(FileNotFoundError, ValueError, psutil.Error):
+        if psutil.Process(int(file.read_text().partition("\n")[0])).name() != "postgres":
+            file.unlink()
 
 
 def _as_seen_by_server(data: Path) -> str:
@@ -113,4 +133,5 @@ def _create_cluster(data: Path) -> None:
         *(f"--set={name}={value}" for name, value in SETTINGS.items()),
     )
     run("postgres", "--single", "--exit_on_error=on", "postgres", sql=f"CREATE DATABASE {NAME}")
+    hand_over(draft)
     draft.rename(data)

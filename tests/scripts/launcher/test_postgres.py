@@ -13,6 +13,7 @@ import pytest
 from scripts.launcher.errors import LaunchError
 from scripts.launcher.postgres import MAJOR, Postgres
 from scripts.launcher.programs import cache_folder, programs
+from scripts.launcher.valkey import Valkey
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 NOBODY = 65534
@@ -62,6 +63,15 @@ def test_a_half_made_database_is_made_again(home):
         assert run(server.url, "SELECT current_database()") == ("netledger",)
 
 
+def test_it_starts_after_a_crash_although_another_program_has_its_old_process_id(home):
+    with Postgres(home) as server, Valkey(home) as other:
+        server.kill()
+        file = server.data / "postmaster.pid"
+        file.write_text("\n".join([str(other.pids[0]), *file.read_text().split("\n")[1:]]))
+        server.start()
+        assert server.ready()
+
+
 def test_a_server_that_cannot_start_says_why(home):
     server = Postgres(home)
     (server.data / "postgresql.auto.conf").write_text("work_mem = plenty")
@@ -85,6 +95,15 @@ def test_a_cache_that_the_servers_user_cannot_enter_is_named_and_left_closed(hom
     with pytest.raises(LaunchError, match="Set NETLEDGER_CACHE"):
         Postgres(home)
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
+
+
+@as_root
+def test_root_does_not_take_over_another_users_database(home):
+    (home / "postgres").mkdir(parents=True)
+    os.chown(home / "postgres", NOBODY, NOBODY)
+    with pytest.raises(LaunchError, match="Run Netledger as that user"):
+        Postgres(home)
+    assert (home / "postgres").stat().st_uid == NOBODY
 
 
 @as_root
