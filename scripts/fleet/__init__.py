@@ -17,6 +17,7 @@ State:   `truth()` is what the Windows server holds, and `listed()` what its age
 Traffic: `agent.calls`, `.in_flight` and `.peak_in_flight`; `fleet.peak_busy`; `fleet.forget_calls()`.
 Routes:  the names that `fail`, `hold` and `missing` take are the values of each agent class's `routes`.
 Size:    `shapes.build` fills a fleet, `fleet.churn` changes it, and `FleetProcess` does both in another process.
+Demo:    `demo.build_demo(fleet)`, then `demo.step_demo(fleet)` every few seconds.
 """
 
 from scripts.fleet.agent import Agent
