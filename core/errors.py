@@ -6,7 +6,10 @@ from core.messages import Message
 
 
 class Refusal(Exception):
-    """A request that Netledger turns down. `details` become extra fields of the API's error body."""
+    """A request that Netledger turns down. `details` become extra fields of the API's error body.
+
+    The API's error code is the message's, up to any dot: `invalid_record.ttl` gives `invalid_record`.
+    """
 
     status = 400
 
@@ -14,11 +17,6 @@ class Refusal(Exception):
         super().__init__(message.code)
         self.message = message
         self.details = details
-
-    @property
-    def code(self) -> str:
-        """The API's error code: phrases `invalid_record.ttl` and `invalid_record.name` share `invalid_record`."""
-        return self.message.code.partition(".")[0]
 
 
 class Invalid(Refusal):
@@ -39,6 +37,10 @@ class NotFound(Refusal):
 
 class Conflict(Refusal):
     status = 409
+
+
+class TooManyAttempts(Refusal):
+    status = 429
 
 
 class Unavailable(Refusal):

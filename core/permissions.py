@@ -1,0 +1,25 @@
+"""What each built-in role may do."""
+
+_VIEWER = frozenset(
+    {
+        "audit.read",
+        "dashboard.read",
+        "dhcp.read",
+        "dns.read",
+        "notifications.read",
+        "servers.read",
+        "settings.base.read",
+        "settings.users.read",
+    }
+)
+_OPERATOR = _VIEWER | {
+    "dhcp.manage",
+    "dns.manage",
+    "export.manage",
+    "notifications.manage",
+    "refresh.manage",
+    "servers.manage",
+}
+_ADMIN = _OPERATOR | {"settings.base.manage", "settings.users.manage"}
+
+BUILTIN_ROLES = {"viewer": _VIEWER, "operator": _OPERATOR, "admin": _ADMIN}
