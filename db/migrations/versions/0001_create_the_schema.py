@@ -1,0 +1,455 @@
+"""Create the schema."""
+
+import sqlalchemy as sa
+from alembic import op
+from sqlalchemy.dialects import postgresql
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "audit",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("ts", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("ip_address", sa.Text(), nullable=True),
+        sa.Column("module", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=False),
+        sa.Column("detail", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("audit_pkey")),
+    )
+    op.create_table(
+        "exclusions",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("start_ip", postgresql.INET(), nullable=False),
+        sa.Column("end_ip", postgresql.INET(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("exclusions_pkey")),
+    )
+    op.create_index(op.f("exclusions_target_id_idx"), "exclusions", ["target_id"], unique=False)
+    op.create_table(
+        "exclusions_history",
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("start_ip", postgresql.INET(), nullable=False),
+        sa.Column("end_ip", postgresql.INET(), nullable=False),
+    )
+    op.create_index(
+        op.f("exclusions_history_target_id_until_idx"), "exclusions_history", ["target_id", "until"], unique=False
+    )
+    op.create_table(
+        "lanes",
+        sa.Column("resource", sa.Uuid(), nullable=False),
+        sa.Column("slot", sa.Integer(), nullable=False),
+        sa.Column("token", sa.Uuid(), nullable=False),
+        sa.Column("lease_until", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("resource", "slot", name=op.f("lanes_pkey")),
+        sa.UniqueConstraint("token", name=op.f("lanes_token_key")),
+    )
+    op.create_table(
+        "leases",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ip", postgresql.INET(), nullable=False),
+        sa.Column("mac", sa.Text(collation="C"), nullable=False),
+        sa.Column("hostname", sa.Text(collation="C"), nullable=False),
+        sa.Column("state", sa.Text(collation="C"), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("leases_pkey")),
+    )
+    op.create_index(op.f("leases_target_id_ip_idx"), "leases", ["target_id", "ip"], unique=False)
+    op.create_table(
+        "leases_history",
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ip", postgresql.INET(), nullable=False),
+        sa.Column("mac", sa.Text(collation="C"), nullable=False),
+        sa.Column("hostname", sa.Text(collation="C"), nullable=False),
+        sa.Column("state", sa.Text(collation="C"), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+    )
+    op.create_index(op.f("leases_history_target_id_until_idx"), "leases_history", ["target_id", "until"], unique=False)
+    op.create_table(
+        "notifications",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("title", postgresql.JSONB(), nullable=False),
+        sa.Column("message", postgresql.JSONB(), nullable=False),
+        sa.Column("source_type", sa.Text(), nullable=False),
+        sa.Column("source_id", sa.Text(), nullable=False),
+        sa.Column("details", postgresql.JSONB(), nullable=False),
+        sa.Column("read_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("dismissed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("notifications_pkey")),
+    )
+    op.create_index(
+        "notifications_open_key",
+        "notifications",
+        ["source_type", "source_id"],
+        unique=True,
+        postgresql_where=sa.text("dismissed_at IS NULL AND read_at IS NULL"),
+    )
+    op.create_table(
+        "records",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("type", sa.Text(collation="C"), nullable=False),
+        sa.Column("value", sa.Text(collation="C"), nullable=False),
+        sa.Column("ttl", sa.BigInteger(), nullable=False),
+        sa.Column("address", postgresql.INET(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("records_pkey")),
+    )
+    op.create_index(
+        op.f("records_address_idx"),
+        "records",
+        ["address"],
+        unique=False,
+        postgresql_where=sa.text("address IS NOT NULL"),
+    )
+    op.create_index(
+        "records_target_id_name_idx", "records", ["target_id", sa.literal_column("lower(name)"), "id"], unique=False
+    )
+    op.create_table(
+        "records_history",
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("type", sa.Text(collation="C"), nullable=False),
+        sa.Column("value", sa.Text(collation="C"), nullable=False),
+        sa.Column("ttl", sa.BigInteger(), nullable=False),
+        sa.Column("address", postgresql.INET(), nullable=True),
+    )
+    op.create_index(
+        op.f("records_history_target_id_until_idx"), "records_history", ["target_id", "until"], unique=False
+    )
+    op.create_table(
+        "reservations",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ip", postgresql.INET(), nullable=False),
+        sa.Column("mac", sa.Text(collation="C"), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("description", sa.Text(collation="C"), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("reservations_pkey")),
+    )
+    op.create_index(op.f("reservations_target_id_ip_idx"), "reservations", ["target_id", "ip"], unique=False)
+    op.create_table(
+        "reservations_history",
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ip", postgresql.INET(), nullable=False),
+        sa.Column("mac", sa.Text(collation="C"), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("description", sa.Text(collation="C"), nullable=False),
+    )
+    op.create_index(
+        op.f("reservations_history_target_id_until_idx"), "reservations_history", ["target_id", "until"], unique=False
+    )
+    op.create_table(
+        "schedules",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("interval_minutes", sa.Integer(), nullable=False),
+        sa.Column("anchor", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_boundary", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("schedules_pkey")),
+    )
+    op.create_table(
+        "scopes",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("external_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("description", sa.Text(collation="C"), nullable=False),
+        sa.Column("subnet", postgresql.INET(), nullable=False),
+        sa.Column("default_gateway", postgresql.INET(), nullable=True),
+        sa.Column("start_range", postgresql.INET(), nullable=True),
+        sa.Column("end_range", postgresql.INET(), nullable=True),
+        sa.Column("lease_duration_seconds", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.Text(collation="C"), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("scopes_pkey")),
+    )
+    op.create_index(op.f("scopes_target_id_idx"), "scopes", ["target_id"], unique=True)
+    op.create_table(
+        "scopes_history",
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("external_id", sa.Text(collation="C"), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("description", sa.Text(collation="C"), nullable=False),
+        sa.Column("subnet", postgresql.INET(), nullable=False),
+        sa.Column("default_gateway", postgresql.INET(), nullable=True),
+        sa.Column("start_range", postgresql.INET(), nullable=True),
+        sa.Column("end_range", postgresql.INET(), nullable=True),
+        sa.Column("lease_duration_seconds", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.Text(collation="C"), nullable=False),
+    )
+    op.create_index(op.f("scopes_history_target_id_until_idx"), "scopes_history", ["target_id", "until"], unique=False)
+    op.create_table(
+        "servers",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("agent_url", sa.Text(), nullable=False),
+        sa.Column("encrypted_key", sa.Text(), nullable=True),
+        sa.Column("tls_insecure", sa.Boolean(), nullable=False),
+        sa.Column("legacy", sa.Boolean(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("failure_count", sa.Integer(), nullable=False),
+        sa.Column("last_checked", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_error", postgresql.JSONB(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("servers_pkey")),
+    )
+    op.create_index(
+        "servers_agent_url_key", "servers", ["agent_url"], unique=True, postgresql_where=sa.text("deleted_at IS NULL")
+    )
+    op.create_index(
+        "servers_name_key",
+        "servers",
+        [sa.literal_column("lower(name)")],
+        unique=True,
+        postgresql_where=sa.text("deleted_at IS NULL"),
+    )
+    op.create_table(
+        "settings",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("settings_pkey")),
+    )
+    op.create_table(
+        "target_reads",
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("times", postgresql.ARRAY(sa.DateTime(timezone=True)), nullable=False),
+        sa.PrimaryKeyConstraint("target_id", "day", name=op.f("target_reads_pkey")),
+    )
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("work", sa.Text(), nullable=False, comment="Which code runs it"),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("lock_key", sa.Text(), nullable=True, comment="Only one active task has this key"),
+        sa.Column("width", sa.Integer(), nullable=False, comment="Jobs that may run at once"),
+        sa.Column("options", postgresql.JSONB(), nullable=False),
+        sa.Column("created_by", sa.Uuid(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("tasks_pkey")),
+    )
+    op.create_index(
+        "tasks_active_key",
+        "tasks",
+        ["lock_key"],
+        unique=True,
+        postgresql_where=sa.text("status IN ('queued', 'running')"),
+    )
+    op.create_index(op.f("tasks_created_at_idx"), "tasks", ["created_at"], unique=False)
+    op.create_table(
+        "unsent_events",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("event", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("unsent_events_pkey")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("display_name", sa.Text(), nullable=False),
+        sa.Column("role_keys", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("last_login_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("users_pkey")),
+    )
+    op.create_index("users_username_key", "users", [sa.literal_column("lower(username)")], unique=True)
+    op.create_table(
+        "zones",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("type", sa.Text(collation="C"), nullable=False),
+        sa.Column("reverse", sa.Boolean(), nullable=False),
+        sa.Column("dynamic_update", sa.Text(collation="C"), nullable=False),
+        sa.Column("network", postgresql.CIDR(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("zones_pkey")),
+    )
+    op.create_index(op.f("zones_target_id_idx"), "zones", ["target_id"], unique=True)
+    op.create_table(
+        "zones_history",
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.Text(collation="C"), nullable=False),
+        sa.Column("type", sa.Text(collation="C"), nullable=False),
+        sa.Column("reverse", sa.Boolean(), nullable=False),
+        sa.Column("dynamic_update", sa.Text(collation="C"), nullable=False),
+        sa.Column("network", postgresql.CIDR(), nullable=True),
+    )
+    op.create_index(op.f("zones_history_target_id_until_idx"), "zones_history", ["target_id", "until"], unique=False)
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("task_id", sa.Uuid(), nullable=False),
+        sa.Column("resource", sa.Uuid(), nullable=False, comment="The outside system, whose lanes all its jobs share"),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("queue", sa.Text(), nullable=False),
+        sa.Column(
+            "exclusive", sa.Boolean(), nullable=False, comment="Holds the resource, and is skipped if another job does"
+        ),
+        sa.Column("lanes", sa.Integer(), nullable=False),
+        sa.Column("time_limit", sa.Integer(), nullable=True, comment="Seconds from its start"),
+        sa.Column("deadline_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("subjects", sa.Integer(), nullable=False, comment="Units with a subject, counted when the job ends"),
+        sa.Column("error", postgresql.JSONB(), nullable=True),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["task_id"], ["tasks.id"], name=op.f("jobs_task_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("jobs_pkey")),
+    )
+    op.create_index(
+        "jobs_active_idx",
+        "jobs",
+        ["resource", "id"],
+        unique=False,
+        postgresql_where=sa.text("status IN ('queued', 'running')"),
+    )
+    op.create_index(op.f("jobs_task_id_idx"), "jobs", ["task_id"], unique=False)
+    op.create_table(
+        "logins",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("logins_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("logins_pkey")),
+    )
+    op.create_index(op.f("logins_user_id_idx"), "logins", ["user_id"], unique=False)
+    op.create_table(
+        "targets",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("server_id", sa.Uuid(), nullable=False),
+        sa.Column(
+            "key", sa.Text(), nullable=False, comment="The zone's name in lower case, or the scope's id on its server"
+        ),
+        sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column("counts", postgresql.JSONB(), server_default="{}", nullable=False, comment="Rows held, by kind"),
+        sa.Column(
+            "as_of",
+            sa.DateTime(timezone=True),
+            nullable=False,
+            comment="A read that began before this may not change the target",
+        ),
+        sa.Column("read_at", sa.DateTime(timezone=True), nullable=True, comment="When the last successful read began"),
+        sa.Column("error", postgresql.JSONB(), nullable=True),
+        sa.Column("removed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["server_id"], ["servers.id"], name=op.f("targets_server_id_fkey")),
+        sa.PrimaryKeyConstraint("id", name=op.f("targets_pkey")),
+    )
+    op.create_index("targets_server_id_key_key", "targets", ["server_id", "key"], unique=True)
+    op.create_table(
+        "holds",
+        sa.Column("resource", sa.Uuid(), nullable=False),
+        sa.Column("job_id", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("holds_job_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("resource", name=op.f("holds_pkey")),
+    )
+    op.create_table(
+        "units",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("job_id", sa.BigInteger(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column(
+            "subject",
+            sa.Text(),
+            nullable=False,
+            comment="The zone or scope, for people; empty for the system as a whole",
+        ),
+        sa.Column("params", postgresql.JSONB(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("token", sa.Uuid(), nullable=True, comment="Of the lane that is running it"),
+        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("error", postgresql.JSONB(), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("units_job_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("units_pkey")),
+    )
+    op.create_index(op.f("units_job_id_status_id_idx"), "units", ["job_id", "status", "id"], unique=False)
+
+
+def downgrade() -> None:
+    op.drop_table("units")
+    op.drop_table("holds")
+    op.drop_table("targets")
+    op.drop_table("logins")
+    op.drop_table("jobs")
+    op.drop_table("zones_history")
+    op.drop_table("zones")
+    op.drop_table("users")
+    op.drop_table("unsent_events")
+    op.drop_table("tasks")
+    op.drop_table("target_reads")
+    op.drop_table("settings")
+    op.drop_table("servers")
+    op.drop_table("scopes_history")
+    op.drop_table("scopes")
+    op.drop_table("schedules")
+    op.drop_table("reservations_history")
+    op.drop_table("reservations")
+    op.drop_table("records_history")
+    op.drop_table("records")
+    op.drop_table("notifications")
+    op.drop_table("leases_history")
+    op.drop_table("leases")
+    op.drop_table("lanes")
+    op.drop_table("exclusions_history")
+    op.drop_table("exclusions")
+    op.drop_table("audit")

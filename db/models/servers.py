@@ -1,0 +1,42 @@
+from datetime import datetime
+
+from sqlalchemy import Index, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from core.messages import Message
+from core.secrets import decrypt
+from core.servers import Endpoint
+from db.models.base import Base, Created, RandomKey
+
+ONLINE = "Online"
+OFFLINE = "Offline"
+_REGISTERED = text("deleted_at IS NULL")
+
+
+class Server(Base):
+    """A deleted server stays, without its key, because history names it."""
+
+    __tablename__ = "servers"
+    __table_args__ = (
+        Index("servers_name_key", text("lower(name)"), unique=True, postgresql_where=_REGISTERED),
+        Index("servers_agent_url_key", "agent_url", unique=True, postgresql_where=_REGISTERED),
+    )
+
+    id: Mapped[RandomKey]
+    name: Mapped[str]
+    host: Mapped[str]
+    role: Mapped[str]
+    agent_url: Mapped[str]
+    encrypted_key: Mapped[str | None]
+    tls_insecure: Mapped[bool]
+    legacy: Mapped[bool | None]
+    status: Mapped[str] = mapped_column(default=ONLINE)
+    failure_count: Mapped[int] = mapped_column(default=0)
+    last_checked: Mapped[Created]
+    last_error: Mapped[Message | None]
+    created_at: Mapped[Created]
+    deleted_at: Mapped[datetime | None]
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return Endpoint(self.role, self.agent_url, decrypt(self.encrypted_key), self.tls_insecure, self.legacy)

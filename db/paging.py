@@ -1,0 +1,87 @@
+"""Searching, sorting and paging, for every list."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, RowMapping, Select, SQLColumnExpression, func, or_
+
+from core.dhcp import mac_digits
+from core.errors import Invalid
+from core.messages import Phrase
+from db.app import db
+
+Expression = SQLColumnExpression[Any]
+
+UNKNOWN_SORT = Phrase("invalid_request.sort", "This list can be sorted by {choices}. A leading - reverses the order.")
+
+
+class PageRequest(NamedTuple):
+    page: int = 1
+    page_size: int = 50
+    q: str = ""
+    sort: str = ""
+
+
+class Page(NamedTuple):
+    items: Sequence[RowMapping]
+    total: int
+    page: int
+    page_size: int
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The first of `sorts` is the default. `key` is unique, and breaks ties.
+
+    `size` is the number of rows, where that is known without counting. `keys` selects the same rows' keys more
+    cheaply than `view` would, where the view has joins. `mac` is searched in any spelling.
+    """
+
+    view: Select[Any]
+    key: Expression
+    searched: Sequence[Expression]
+    sorts: Mapping[str, Sequence[Expression]]
+    size: int | None = None
+    keys: Select[Any] | None = None
+    mac: Expression | None = None
+
+    def rows(self, q: str = "", sort: str = "") -> Select[Any]:
+        """The whole list."""
+        return self.view.where(*self._matching(q)).order_by(*self._order(sort))
+
+    def page(self, request: PageRequest) -> Page:
+        order = self._order(request.sort)
+        keys = self.view.with_only_columns(self.key, maintain_column_froms=True) if self.keys is None else self.keys
+        keys = keys.where(*self._matching(request.q))
+        total = None if request.q.strip() else self.size
+        if total is None:
+            total = db.session.scalar(keys.with_only_columns(func.count(), maintain_column_froms=True)) or 0
+        before = (request.page - 1) * request.page_size
+        count = min(request.page_size, total - before)
+        if count <= 0:
+            return Page([], total, request.page, request.page_size)
+        # Walk from the nearer end, and work out the other columns only for the rows that are shown.
+        after = total - before - count
+        keys = keys.order_by(*self._order(request.sort, backwards=after < before)).offset(min(before, after))
+        shown = db.session.scalars(keys.limit(count)).all()
+        items = db.session.execute(self.view.where(self.key.in_(shown)).order_by(*order)).mappings().all()
+        return Page(items, total, request.page, request.page_size)
+
+    def _matching(self, q: str) -> list[ColumnElement[bool]]:
+        if not (q := q.strip()):
+            return []
+        # Row tables have the C collation, which is fast but knows the case of ASCII letters only.
+        columns = self.searched if q.isascii() else [column.collate("default") for column in self.searched]
+        matches = [column.icontains(q, autoescape=True) for column in columns]
+        if self.mac is not None and (digits := mac_digits(q)):
+            matches.append(self.mac.contains(digits))
+        return [or_(*matches)]
+
+    def _order(self, sort: str, *, backwards: bool = False) -> list[Expression]:
+        sort = sort.strip() or next(iter(self.sorts))
+        sorts = {name.lstrip("-").lower(): columns for name, columns in self.sorts.items()}
+        if (columns := sorts.get(sort.removeprefix("-").lower())) is None:
+            raise Invalid(UNKNOWN_SORT(choices=", ".join(name.lstrip("-") for name in self.sorts)), field="sort")
+        descending = sort.startswith("-") != backwards
+        return [column.desc() if descending else column for column in (*columns, self.key)]
