@@ -1,0 +1,62 @@
+"""The Dramatiq broker. A message only wakes a worker: it carries ids, and losing or repeating it changes nothing."""
+
+import logging
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any
+
+import dramatiq
+import redis
+from dramatiq.brokers.redis import RedisBroker
+from flask import Flask
+
+from db.app import create_app, first_line, is_outage
+from db.runtime.client import client
+
+logger = logging.getLogger(__name__)
+
+# Fleet refreshes fill every thread that they are given, so anything that a person waits for has a queue of its own.
+BULK = "bulk"
+QUICK = "quick"
+
+
+@cache
+def broker() -> RedisBroker:
+    # No middleware: recovery does the retrying, and a time limit cannot interrupt a socket.
+    return RedisBroker(client=client(), middleware=[], heartbeat_timeout=10_000, maintenance_chance=10_000)  # type: ignore[no-untyped-call]
+
+
+@cache
+def worker_app() -> Flask:
+    return create_app()
+
+
+def send(actor_name: str, queue: str, *arguments: str) -> None:
+    broker().enqueue(dramatiq.Message(queue, actor_name, arguments, {}, {}))
+
+
+def declare(function: Callable[..., None], queue: str, **options: Any) -> None:
+    """Make the function an actor, under its own name."""
+    dramatiq.actor(broker=broker(), queue_name=queue, **options)(in_worker(function))
+
+
+def in_worker(function: Callable[..., None]) -> Callable[..., None]:
+    """Run with the database at hand. An outage is one line in the log, since recovery takes the work up again."""
+
+    @wraps(function)
+    def run(*arguments: Any, **named: Any) -> None:
+        try:
+            with worker_app().app_context():
+                function(*arguments, **named)
+        except Exception as error:
+            if is_outage(error) or isinstance(error, redis.RedisError):
+                logger.warning("%s was put off: %s", function.__name__, first_line(error))
+            else:
+                logger.exception("%s failed", function.__name__)
+
+    return run
+
+
+def has_backlog() -> bool:
+    """Whether any message is waiting for a worker."""
+    return any(client().llen(f"{broker().namespace}:{queue}") for queue in (BULK, QUICK))

@@ -1,0 +1,98 @@
+"""Writes what the units of a refresh found, and plans the units that follow from it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from actors import health
+from actors.engine.advance import wake_lanes
+from actors.engine.work import Assignment, Outcome
+from actors.refresh import steps
+from actors.refresh.steps import Checked, Finding, Gone, Listed
+from actors.sources.deadline import NO_ANSWER
+from core.messages import Message, Phrase
+from db import dns, notifications, servers, targets, tasks
+from db.app import after_commit
+from db.models.servers import Server
+from db.rows import Tally
+from db.targets import Known, Read
+from db.tasks import NewUnit
+
+MASS_REMOVAL_TITLE = Phrase("mass_removal.title", "Many rows were removed")
+MASS_REMOVAL = {
+    "records": Phrase("mass_removal.records", "{target} on {server} lost {removed} of its {before} records."),
+    "reservations": Phrase(
+        "mass_removal.reservations", "{target} on {server} lost {removed} of its {before} reservations."
+    ),
+}
+
+
+def store(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
+    for outcome in outcomes:
+        if outcome.attempt.step in (steps.CHECK, steps.LIST) and (server := servers.find(job.resource, lock=True)):
+            _store_server_step(job, server, outcome)
+    if reads := [outcome for outcome in outcomes if outcome.attempt.step == steps.READ]:
+        _store_reads(job, reads)
+
+
+def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding]) -> None:
+    found, began_at = outcome.value, outcome.attempt.began_at
+    was_tried = outcome.attempt.by_lane and not job.options["skip_health_check"]
+    if outcome.attempt.step == steps.CHECK and was_tried:
+        health.note_check(server, outcome.failure, at_once=job.options["offline_at_once"])
+    if outcome.failure:
+        held = targets.stalest_first(server.id)
+        targets.store_failures({target.id: (outcome.failure, began_at) for target in held})
+    elif isinstance(found, Checked):
+        server.legacy = found.legacy
+        # The full-sync timeout opens only now.
+        tasks.set_limits(job.job_id, lanes=1, seconds=job.options["window_seconds"])
+        tidy = [NewUnit(steps.TIDY, deferred=True)] if found.needs_tidying else []
+        tasks.add_units({job.job_id: [NewUnit(steps.LIST), *tidy]})
+    elif isinstance(found, Listed):
+        server.legacy = found.legacy
+        if server.failure_count:
+            health.note_check(server, None, at_once=False)
+        _remove(job, targets.store_listing(server.id, found.descriptions, began_at), began_at)
+        tasks.set_limits(job.job_id, lanes=found.lanes)
+        # A target that hangs would otherwise stay the stalest, and use up every window.
+        _plan_reads(job, targets.stalest_first(server.id, last_if=NO_ANSWER.code))
+
+
+def _store_reads(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
+    reads = [outcome.value for outcome in outcomes if isinstance(outcome.value, Read)]
+    failures: dict[int, tuple[Message, datetime]] = {}
+    tallies = targets.store_reads(reads) if reads else {}
+    for outcome in outcomes:
+        attempt = outcome.attempt
+        target = steps.target_of(attempt.subject, attempt.params)
+        if outcome.failure:
+            failures[target.id] = outcome.failure, attempt.began_at
+        elif isinstance(outcome.value, Gone):
+            _remove(job, [target], attempt.began_at)
+        else:
+            _warn_of_mass_removal(job, target, tallies.get(target.id, {}))
+            if attempt.params.get("reverse_zones"):
+                _plan_reads(job, targets.known(dns.reverse_zone_ids(target.id)))
+    if failures:
+        targets.store_failures(failures)
+
+
+def _plan_reads(job: Assignment, planned: Sequence[Known]) -> None:
+    tasks.add_units({job.job_id: [steps.read_unit(target) for target in planned]})
+    after_commit(wake_lanes, (job.resource,), first=True)
+
+
+def _remove(job: Assignment, gone: Sequence[Known], at: datetime) -> None:
+    removed = set(targets.remove([target.id for target in gone], at, observed=True)) if gone else ()
+    for target in gone:
+        if target.id in removed:
+            _warn_of_mass_removal(job, target, {kind: Tally(count, count, 0) for kind, count in target.counts.items()})
+
+
+def _warn_of_mass_removal(job: Assignment, target: Known, tallies: Mapping[str, Tally]) -> None:
+    for kind, (before, removed, _) in tallies.items():
+        if kind in MASS_REMOVAL and before >= 10 and removed > 0.3 * before:
+            server = servers.get(job.resource)
+            text = MASS_REMOVAL[kind](target=target.name, server=server.name, removed=removed, before=before)
+            details = {"serverId": server.id, "server": server.name, "target": target.name}
+            notifications.notify("mass_removal", str(target.id), "warning", MASS_REMOVAL_TITLE(), text, **details)

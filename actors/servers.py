@@ -1,0 +1,83 @@
+"""Registering, changing and deleting servers."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from actors import health
+from actors.engine.advance import end_queued_units
+from core import servers as rules
+from core.errors import Invalid
+from core.messages import Phrase
+from core.secrets import encrypt
+from core.times import now
+from db import audit, events, notifications, servers, targets, tasks
+from db.app import transaction
+from db.audit import Caller
+from db.models.servers import Server
+
+DELETED = Phrase("server_deleted", "The server was deleted.")
+ROLE_IS_FIXED = Phrase("invalid_server.role_change", "A server's role cannot change. Add another server.")
+KEY_NEEDED = Phrase(
+    "invalid_server.key_needed", "Enter the API key again: the stored one is not sent to a new address."
+)
+
+
+def endpoint_of(fields: Mapping[str, Any]) -> rules.Endpoint:
+    return rules.Endpoint(
+        rules.clean_role(fields.get("role", "")),
+        rules.clean_url(fields.get("agent_url", "")),
+        rules.clean_key(fields.get("api_key", "")),
+        fields.get("tls_insecure", False),
+    )
+
+
+def register(fields: Mapping[str, Any], caller: Caller) -> uuid.UUID:
+    """Saves without calling the server: testing and syncing it are steps of their own."""
+    name, endpoint = rules.clean_name(fields.get("name", "")), endpoint_of(fields)
+    server = Server(name=name, host=fields.get("host", "").strip() or name, role=endpoint.role)
+    server.agent_url, server.tls_insecure = endpoint.url, endpoint.tls_insecure
+    server.encrypted_key = encrypt(endpoint.key)
+    with transaction():
+        servers.save(server)
+        _note(caller, "Created server", server)
+    return server.id
+
+
+def update(server_id: uuid.UUID, fields: Mapping[str, Any], caller: Caller) -> None:
+    """Fields that are left out keep their values, and so does a blank key."""
+    with transaction():
+        server = servers.get(server_id, lock=True)
+        endpoint = endpoint_of(
+            {"role": server.role, "agent_url": server.agent_url, "tls_insecure": server.tls_insecure, **fields}
+        )
+        if endpoint.role != server.role:
+            raise Invalid(ROLE_IS_FIXED(), field="role")
+        if server.encrypted_key and not endpoint.key and urlsplit(endpoint.url)[:2] != urlsplit(server.agent_url)[:2]:
+            raise Invalid(KEY_NEEDED(), field="apiKey")
+        if endpoint.url != server.agent_url:
+            server.agent_url, server.legacy = endpoint.url, None
+        server.name = rules.clean_name(fields.get("name", server.name))
+        server.host = fields.get("host", server.host).strip() or server.name
+        server.tls_insecure = endpoint.tls_insecure
+        server.encrypted_key = encrypt(endpoint.key) or server.encrypted_key
+        servers.save(server)
+        _note(caller, "Updated server", server)
+
+
+def delete(server_id: uuid.UUID, caller: Caller) -> None:
+    """Its rows leave the snapshot and stay in history. A refresh that is reading it stops."""
+    with transaction():
+        server = servers.get(server_id, lock=True)
+        server.deleted_at, server.encrypted_key = now(), None
+        targets.remove_all(server.id)
+        notifications.dismiss(health.NOTIFICATION, str(server.id))
+        for job, task in tasks.active_jobs(server.id):
+            end_queued_units(job, task, DELETED())
+        _note(caller, "Deleted server", server)
+
+
+def _note(caller: Caller, action: str, server: Server) -> None:
+    audit.record(caller, "Server", action, server.name, serverId=server.id, role=server.role, agentUrl=server.agent_url)
+    events.emit_updated()

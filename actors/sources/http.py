@@ -1,0 +1,144 @@
+"""HTTP calls that always end: each has a total deadline and a size cap, and none follows a redirect."""
+
+import http.client
+import io
+import socket
+import ssl
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from actors.sources.deadline import TimedOut, seconds_left
+from core.config import MEGABYTE, config
+from core.errors import SourceFailure
+from core.messages import Phrase
+from core.servers import FORBIDDEN_ADDRESS, is_forbidden_address
+
+UNREACHABLE = Phrase("unreachable", "Cannot connect: {error}. Check that the server runs, and its URL and firewall.")
+TLS_FAILED = Phrase("tls_failed", "TLS failed: {error}. Check the certificate, and whether the URL should be http.")
+CUT_OFF = Phrase("cut_off", "The connection broke before the reply was complete. Check the server's log.")
+TOO_LARGE = Phrase("reply_too_large", "The reply is larger than {megabytes} MB, the limit NETLEDGER_MAX_REPLY_MB sets.")
+REDIRECTED = Phrase("redirected", "The server redirects (HTTP {status}), which is not followed. Enter its final URL.")
+
+CONNECT_SECONDS = 20
+CHUNK_BYTES = MEGABYTE
+
+# An admin who turns certificate checks off for a server needs no reminder on each call.
+urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+
+
+class Reply(NamedTuple):
+    status: int
+    content_type: str
+    chunks: Iterator[bytes]
+
+
+class Client:
+    """For one thread. It goes straight to the adapter: a session would add redirects, cookies, proxies and netrc."""
+
+    def __init__(self, base_url: str, headers: Mapping[str, str], *, verify_tls: bool = True) -> None:
+        self._base_url = base_url
+        self._headers = {"User-Agent": "Netledger", "Accept": "application/json", **headers}
+        self._verify = verify_tls and (ssl.get_default_verify_paths().cafile or True)
+        self._adapter = HTTPAdapter(pool_connections=1, pool_maxsize=1)
+        self._adapter.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
+
+    @contextmanager
+    def call(
+        self, method: str, path: str, body: bytes | None = None, content_type: str = "application/json; charset=utf-8"
+    ) -> Iterator[Reply]:
+        request = requests.PreparedRequest()
+        headers = self._headers if body is None else {**self._headers, "Content-Type": content_type}
+        left = seconds_left()
+        try:
+            request.prepare(method, self._base_url + path, headers, data=body)
+            timeout = (min(left, CONNECT_SECONDS), left)
+            with self._adapter.send(request, stream=True, timeout=timeout, verify=self._verify) as response:
+                if 300 <= response.status_code < 400:
+                    raise SourceFailure(REDIRECTED(status=response.status_code))
+                yield Reply(response.status_code, response.headers.get("Content-Type", ""), _capped(response))
+        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+            raise _explained(error) from None
+
+    def close(self) -> None:
+        self._adapter.close()
+
+
+def _capped(response: requests.Response) -> Iterator[bytes]:
+    room = config().max_reply_bytes
+    too_large = SourceFailure(TOO_LARGE(megabytes=room // MEGABYTE))
+    if (response.raw.length_remaining or 0) > room:
+        raise too_large
+    for chunk in response.raw.stream(CHUNK_BYTES, decode_content=True):
+        if (room := room - len(chunk)) < 0:
+            raise too_large
+        yield chunk
+
+
+def _explained(error: Exception) -> SourceFailure:
+    causes: list[BaseException] = [error]
+    while cause := causes[-1].__cause__ or causes[-1].__context__:
+        causes.append(cause)
+    root = causes[-1]
+    detail = getattr(root, "verify_message", None) or getattr(root, "strerror", None) or str(root)
+    if isinstance(root, ssl.SSLError) and isinstance(error, requests.exceptions.SSLError):
+        return SourceFailure(TLS_FAILED(error=detail))
+    if any(
+        isinstance(cause, urllib3.exceptions.ConnectTimeoutError | requests.exceptions.InvalidURL) for cause in causes
+    ):
+        return SourceFailure(UNREACHABLE(error=detail))
+    return TimedOut() if isinstance(root, TimeoutError) else SourceFailure(CUT_OFF())
+
+
+class _TimedReader(io.RawIOBase):
+    """Gives each read only what is left of the deadline."""
+
+    def __init__(self, sock: socket.socket, reader: Any) -> None:
+        self._sock = sock
+        self._reader = reader
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._sock.settimeout(seconds_left())
+        count: int = self._reader.readinto(buffer)
+        return count
+
+    def close(self) -> None:
+        self._reader.close()
+        super().close()
+
+
+class _TimedResponse(http.client.HTTPResponse):
+    def __init__(self, sock: socket.socket, *arguments: Any, **options: Any) -> None:
+        super().__init__(sock, *arguments, **options)
+        self.fp = io.BufferedReader(_TimedReader(sock, self.fp.detach()), 64 * 1024)  # type: ignore[arg-type, unused-ignore]
+
+
+class _Connection(urllib3.connection.HTTPConnection):
+    response_class = _TimedResponse
+
+    def _new_conn(self) -> socket.socket:
+        # A name can resolve to an address that would be refused in a URL.
+        sock = super()._new_conn()
+        if is_forbidden_address(address := sock.getpeername()[0]):
+            sock.close()
+            raise SourceFailure(FORBIDDEN_ADDRESS(address=address))
+        return sock
+
+
+class _TlsConnection(_Connection, urllib3.connection.HTTPSConnection):
+    pass
+
+
+class _Pool(urllib3.HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class _TlsPool(urllib3.HTTPSConnectionPool):
+    ConnectionCls = _TlsConnection

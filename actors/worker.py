@@ -1,0 +1,48 @@
+"""What makes a process a worker: its actors, and the duties that run beside them."""
+
+import gc
+import threading
+from collections.abc import Callable
+
+import dramatiq
+
+import actors.refresh.work  # noqa: F401 - each kind of work registers itself
+from actors.broker import BULK, QUICK, broker, declare, in_worker, worker_app
+from actors.engine.advance import advance_task
+from actors.engine.lane import run_lane
+from actors.engine.leases import keep_leases, stopping
+from actors.engine.recovery import recover
+
+# Seconds between runs. These are threads, not messages: they must run while Redis is empty or the queues are full.
+DUTIES: dict[Callable[[], None], float] = {recover: 2}
+
+
+class Duties(dramatiq.Middleware):
+    def before_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
+        worker_app()
+        # Reads make short-lived objects by the hundred thousand, and next to no cycles.
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 20)
+
+    def after_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
+        # Lanes still need their leases while they finish their last call.
+        _repeat(keep_leases, 0.25, until=threading.Event())
+        for duty, seconds in DUTIES.items():
+            _repeat(duty, seconds, until=stopping)
+
+    def before_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
+        stopping.set()
+
+
+def _repeat(duty: Callable[[], None], seconds: float, until: threading.Event) -> None:
+    def loop() -> None:
+        while not until.wait(seconds):
+            in_worker(duty)()
+
+    threading.Thread(target=loop, name=duty.__name__, daemon=True).start()
+
+
+def declare_actors() -> None:
+    broker().add_middleware(Duties())
+    declare(run_lane, BULK)
+    declare(advance_task, QUICK)

@@ -1,0 +1,24 @@
+"""The scheduled DNS and DHCP refreshes."""
+
+import logging
+from datetime import datetime
+
+from actors.refresh.start import refresh_fleet
+from core import refresh
+from core.config import config
+from core.errors import Conflict
+from db.app import transaction
+from schedules.due import claim_if_due
+
+logger = logging.getLogger(__name__)
+
+
+def start_due_refreshes(now: datetime, since: datetime) -> None:
+    for task_type, interval in ((refresh.ALL_DNS, config().dns_interval), (refresh.ALL_DHCP, config().dhcp_interval)):
+        # One transaction: if the task cannot be added, the boundary stays due for the next tick.
+        with transaction():
+            if claim_if_due(task_type, interval, now, since):
+                try:
+                    refresh_fleet(task_type, None)
+                except Conflict:
+                    logger.warning("The scheduled %s was skipped: the last one is still running", task_type)

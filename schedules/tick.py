@@ -1,0 +1,40 @@
+"""periodiq sends one tick a minute, and each schedule works out from it whether it is due.
+
+Cron lines cannot say "every 90 minutes", and they skip or repeat times when the clocks change.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import dramatiq
+from periodiq import PeriodiqMiddleware, cron
+
+from actors.broker import QUICK, broker, declare, in_worker
+from core.times import now
+from schedules.refresh import start_due_refreshes
+
+# Each is given the time of the tick, and the time at which its scheduler started.
+ON_EVERY_TICK: list[Callable[[datetime, datetime], None]] = [start_due_refreshes]
+
+
+class StampTicks(dramatiq.Middleware):
+    """Gives each tick the scheduler's times, as periodiq sends no arguments."""
+
+    def __init__(self) -> None:
+        self._started_at = now()
+
+    def before_enqueue(self, broker: dramatiq.Broker, message: dramatiq.Message[Any], delay: int) -> None:
+        if message.actor_name == tick.__name__:
+            message.kwargs.update(at=message.options["scheduled_at"], since=self._started_at.isoformat())
+
+
+def tick(at: str, since: str) -> None:
+    for schedule in ON_EVERY_TICK:
+        in_worker(schedule)(datetime.fromisoformat(at), datetime.fromisoformat(since))
+
+
+def declare_tick() -> None:
+    broker().add_middleware(PeriodiqMiddleware(skip_delay=30))
+    broker().add_middleware(StampTicks())
+    declare(tick, QUICK, periodic=cron("* * * * *"))
