@@ -1,0 +1,1 @@
+"""`netledger bench`: the real stack against simulated fleets, beside a baseline."""

@@ -1,0 +1,1 @@
+"""The JSON API: per subject, a blueprint with its schemas."""

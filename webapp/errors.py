@@ -1,0 +1,61 @@
+"""Every error leaves as `{"error": code, "message": text}`."""
+
+import logging
+from typing import Any
+
+import redis
+from flask import Flask, Response, jsonify
+from marshmallow import Schema, fields
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from werkzeug.exceptions import HTTPException
+
+from core.errors import Refusal
+from core.messages import Message, Phrase
+from db.app import first_line, is_outage
+
+logger = logging.getLogger(__name__)
+
+INVALID_REQUEST = Phrase("invalid_request", "The request is not valid. {detail}")
+DATABASE_DOWN = Phrase("database_unavailable", "PostgreSQL cannot be reached or is overloaded. Try again shortly.")
+REDIS_DOWN = Phrase("redis_unavailable", "Redis cannot be reached. Try again shortly.")
+SERVER_ERROR = Phrase("internal_error.request", "Netledger met an error of its own. The log has the details.")
+BY_STATUS = {
+    404: Phrase("not_found", "There is no such route."),
+    405: Phrase("method_not_allowed", "This route does not take that method."),
+    413: Phrase("request_too_large", "The request's body is too large."),
+}
+
+
+class ErrorSchema(Schema):
+    error = fields.String(required=True, metadata={"description": "A code that stays the same in every language"})
+    message = fields.String(required=True)
+    field = fields.String(metadata={"description": "The field of the request that is at fault"})
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(Exception, _respond)
+    app.register_error_handler(HTTPException, _respond)
+
+
+def _respond(error: Exception) -> Response:
+    status, message, details = _explain(error)
+    response = jsonify(error=message.code.partition(".")[0], message=message.text(), **details)
+    response.status_code = status
+    if isinstance(error, HTTPException):
+        response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _explain(error: Exception) -> tuple[int, Message, dict[str, Any]]:
+    if isinstance(error, Refusal):
+        return error.status, error.message, error.details
+    if isinstance(error, HTTPException) and error.code and error.code < 500:
+        phrase = BY_STATUS.get(error.code)
+        return error.code, phrase() if phrase else INVALID_REQUEST(detail=error.description), {}
+    if is_outage(error) or isinstance(error, PoolTimeout | redis.RedisError):
+        logger.warning("A request failed: %s", first_line(error))
+        return 503, REDIS_DOWN() if isinstance(error, redis.RedisError) else DATABASE_DOWN(), {}
+    logger.error("A request failed", exc_info=error)
+    return 500, SERVER_ERROR(), {}
