@@ -231,12 +231,13 @@ def test_the_default_limits_are_reached_and_never_passed(api, fleet):
     api.assert_equals(fleet)
 
 
-def test_separate_zone_refreshes_share_the_agents_limit(api, database, dns):
+def test_separate_zone_refreshes_share_the_agents_limit(api, database, fleet, dns):
     for number in range(5):
         dns.put_zone(f"zone{number}.test")
     api.synced(dns)
     database.configure(dns_record_concurrency=2)
-    gate, dns.peak_in_flight = dns.hold(), 0
+    fleet.forget_calls()
+    gate = dns.hold()
     started = [api.post(f"/api/dns/zones/{zone['id']}/refresh") for zone in api.items("/api/dns/zones")]
     eventually(lambda: all(task["status"] != "queued" for task in api.get("/api/refresh/tasks")["items"]))
     eventually(lambda: dns.in_flight == 2)
