@@ -2,19 +2,15 @@
 
 import gc
 import threading
-from collections.abc import Callable
 
 import dramatiq
 
-import actors.refresh.work  # noqa: F401 - each kind of work registers itself
 from actors.broker import BULK, QUICK, broker, declare, in_worker, worker_app
+from actors.duties import DUTIES, Duty
 from actors.engine.advance import advance_task
 from actors.engine.lane import run_lane
 from actors.engine.leases import keep_leases, stopping
-from actors.engine.recovery import recover
-
-# Seconds between runs. These are threads, not messages: they must run while Redis is empty or the queues are full.
-DUTIES: dict[Callable[[], None], float] = {recover: 2}
+from core.discovery import modules_of
 
 
 class Duties(dramatiq.Middleware):
@@ -34,7 +30,7 @@ class Duties(dramatiq.Middleware):
         stopping.set()
 
 
-def _repeat(duty: Callable[[], None], seconds: float, until: threading.Event) -> None:
+def _repeat(duty: Duty, seconds: float, until: threading.Event) -> None:
     def loop() -> None:
         while not until.wait(seconds):
             in_worker(duty)()
@@ -43,6 +39,8 @@ def _repeat(duty: Callable[[], None], seconds: float, until: threading.Event) ->
 
 
 def declare_actors() -> None:
+    # Each duty and each kind of work registers itself.
+    modules_of("actors")
     broker().add_middleware(Duties())
     declare(run_lane, BULK)
     declare(advance_task, QUICK)

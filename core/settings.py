@@ -13,6 +13,10 @@ class Settings:
     runtime_sync_concurrency: int = 3
     dns_record_concurrency: int = 3
     dhcp_scope_concurrency: int = 5
+    operation_refresh_delay_seconds: int = 10
     agent_offline_failure_count: int = 3
     agent_connection_timeout_seconds: int = 5
+    agent_operation_timeout_seconds: int = 20
     agent_full_sync_timeout_seconds: int = 300
+    agent_health_check_interval_minutes: int = 1
+    agent_health_check_concurrency: int = 1

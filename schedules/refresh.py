@@ -8,11 +8,12 @@ from core import refresh
 from core.config import config
 from core.errors import Conflict
 from db.app import transaction
-from schedules.due import claim_if_due
+from schedules.due import claim_if_due, on_every_tick
 
 logger = logging.getLogger(__name__)
 
 
+@on_every_tick
 def start_due_refreshes(now: datetime, since: datetime) -> None:
     for task_type, interval in ((refresh.ALL_DNS, config().dns_interval), (refresh.ALL_DHCP, config().dhcp_interval)):
         # One transaction: if the task cannot be added, the boundary stays due for the next tick.

@@ -3,7 +3,6 @@
 Cron lines cannot say "every 90 minutes", and they skip or repeat times when the clocks change.
 """
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -11,11 +10,9 @@ import dramatiq
 from periodiq import PeriodiqMiddleware, cron
 
 from actors.broker import QUICK, broker, declare, in_worker
+from core.discovery import modules_of
 from core.times import now
-from schedules.refresh import start_due_refreshes
-
-# Each is given the time of the tick, and the time at which its scheduler started.
-ON_EVERY_TICK: list[Callable[[datetime, datetime], None]] = [start_due_refreshes]
+from schedules.due import ON_EVERY_TICK
 
 
 class StampTicks(dramatiq.Middleware):
@@ -35,6 +32,7 @@ def tick(at: str, since: str) -> None:
 
 
 def declare_tick() -> None:
+    modules_of("schedules")
     broker().add_middleware(PeriodiqMiddleware(skip_delay=30))
     broker().add_middleware(StampTicks())
     declare(tick, QUICK, periodic=cron("* * * * *"))

@@ -2,13 +2,11 @@ from flask import Flask
 from flask_smorest import Api
 
 import db.app
+from core.discovery import modules_of
 from webapp import access, errors
-from webapp.api import auth, dhcp, dns, events, health, servers, settings, state, tasks
 from webapp.api.base import CONVERTERS
 
 LARGEST_BODY = 1024 * 1024
-
-API = (auth, dhcp, dns, events, health, servers, settings, state, tasks)
 
 
 def create_app() -> Flask:
@@ -27,8 +25,9 @@ def create_app() -> Flask:
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
     app.url_map.converters.update(CONVERTERS)
     api = DescribedApi(app)
-    for subject in API:
-        api.register_blueprint(subject.blueprint)
+    for subject in modules_of("webapp.api"):
+        if hasattr(subject, "blueprint"):
+            api.register_blueprint(subject.blueprint)
     errors.install(app)
     access.install(app)
     return app

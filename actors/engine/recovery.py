@@ -3,6 +3,7 @@
 import itertools
 
 from actors.broker import has_backlog
+from actors.duties import duty
 from actors.engine.advance import advance_task, end_queued_units, wake_lanes
 from actors.engine.work import WORKS
 from core.messages import Phrase
@@ -15,6 +16,7 @@ WORKER_LOST = Phrase("worker_lost", "Its worker stopped or lost the database {at
 _sweeps = itertools.count()
 
 
+@duty(every_seconds=2)
 def recover() -> None:
     _requeue_lost_units()
     with transaction():

@@ -1,17 +1,8 @@
 """The schema. Importing this package declares every table."""
 
-from db.models import accounts, audit, events, notifications, schedules, servers, settings, snapshots, tasks
+from core.discovery import modules_of
 from db.models.base import Base
 
-__all__ = [
-    "Base",
-    "accounts",
-    "audit",
-    "events",
-    "notifications",
-    "schedules",
-    "servers",
-    "settings",
-    "snapshots",
-    "tasks",
-]
+__all__ = ["Base"]
+
+modules_of(__name__)

@@ -1,3 +1,4 @@
+import uuid
 from datetime import datetime
 
 from sqlalchemy import Index, text
@@ -30,6 +31,11 @@ class Server(Base):
     encrypted_key: Mapped[str | None]
     tls_insecure: Mapped[bool]
     legacy: Mapped[bool | None]
+    read_only: Mapped[bool] = mapped_column(default=False)
+    paused: Mapped[bool] = mapped_column(default=False)
+    partner_id: Mapped[uuid.UUID | None] = mapped_column(comment="Its DHCP failover partner, which names it in turn")
+    network: Mapped[str] = mapped_column(default="default", comment="Addresses join only within one")
+    replica_group: Mapped[str | None] = mapped_column(comment="DNS servers of one group replicate their zones")
     status: Mapped[str] = mapped_column(default=ONLINE)
     failure_count: Mapped[int] = mapped_column(default=0)
     last_checked: Mapped[Created]

@@ -20,3 +20,6 @@ def measure(rig: Rig) -> Iterator[Figure]:
             yield under(f"100,000-record zone: {name} page", milliseconds(page=page), 50, "ms")
         yield Figure("100,000-record zone: sorted by address", f"{milliseconds(sort='-value'):.0f} ms")
         yield Figure("100,000-record zone: searched", f"{milliseconds(q='T-0777'):.0f} ms")
+
+
+SECTIONS = {"paging": measure}

@@ -62,3 +62,6 @@ def _round(rig: Rig, fleet: FleetProcess, baseline: Baseline) -> tuple[float, ..
     # Or its vacuum would run during the next round.
     rig.sql(SCHEMA)
     return first, unchanged, changed, *plain, float(wal_bytes), calls
+
+
+SECTIONS = {shape: partial(measure, shape=shape) for shape in GOALS} | {"slow": measure_slow}

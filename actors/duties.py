@@ -1,0 +1,20 @@
+"""What every worker does over and over, beside its actors.
+
+Duties are threads, not messages: they must run while Redis is empty or the queues are full.
+"""
+
+from collections.abc import Callable
+
+Duty = Callable[[], None]
+
+DUTIES: dict[Duty, float] = {}
+
+
+def duty(*, every_seconds: float) -> Callable[[Duty], Duty]:
+    """Declare one. Any number of workers may run it at the same moment."""
+
+    def declare(function: Duty) -> Duty:
+        DUTIES[function] = every_seconds
+        return function
+
+    return declare
