@@ -19,6 +19,7 @@ SLOW_SECONDS = 9.7
 def measure(rig: Rig, shape: str) -> Iterator[Figure]:
     postgres = rig.stack["postgres"]
     assert isinstance(postgres, Postgres)
+    assert postgres.tcp_url
     with FleetProcess(shape) as fleet, Baseline(postgres.tcp_url) as baseline:
         rounds = [_round(rig, fleet, baseline) for _ in range(rig.rounds)]
     *ours, baseline_first, baseline_again, wal_bytes, calls = map(median, zip(*rounds, strict=True))
