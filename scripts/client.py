@@ -39,7 +39,6 @@ class Client:
         self._session.close()
 
     def sign_in(self, username: str, password: str) -> Self:
-        self.token = None
         self.token = self.post("/api/auth/login", {"username": username, "password": password})["token"]
         return self
 
