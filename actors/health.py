@@ -57,12 +57,19 @@ def note_check(server: Server, failure: Message | None, *, at_once: bool) -> Non
         server.status = ONLINE
     elif at_once or server.failure_count >= settings.load().agent_offline_failure_count:
         server.status = OFFLINE
-    if server.status == before:
-        return
-    if failure:
+    if server.status != before:
+        events.emit_updated()
+    if not failure:
+        end_alert(server)
+    elif server.status == OFFLINE and not server.alerted and not server.paused:
+        server.alerted = True
         text = OFFLINE_TEXT(server=server.name, reason=failure)
         details = {"server": server.name, "serverId": server.id, "status": OFFLINE}
         notifications.notify(NOTIFICATION, str(server.id), "critical", OFFLINE_TITLE(), text, **details)
-    else:
+
+
+def end_alert(server: Server) -> None:
+    """It has recovered, or is no longer watched."""
+    if server.alerted:
+        server.alerted = False
         notifications.dismiss(NOTIFICATION, str(server.id))
-    events.emit_updated()

@@ -7,12 +7,13 @@ from urllib.parse import urlsplit
 
 from actors import health
 from actors.engine.advance import end_queued_units
+from core import server_options
 from core import servers as rules
 from core.errors import Invalid
 from core.messages import Phrase
 from core.secrets import encrypt
 from core.times import now
-from db import audit, events, notifications, servers, targets, tasks
+from db import audit, events, partners, servers, targets, tasks
 from db.app import transaction
 from db.audit import Caller
 from db.models.servers import Server
@@ -40,15 +41,19 @@ def register(fields: Mapping[str, Any], caller: Caller) -> uuid.UUID:
     server.agent_url, server.tls_insecure = endpoint.url, endpoint.tls_insecure
     server.encrypted_key = encrypt(endpoint.key)
     with transaction():
+        partners.lock()
         servers.save(server)
-        _note(caller, "Created server", server)
+        _set_options(server, fields)
+        _note(caller, "Created server", server, {}, _audited(server))
     return server.id
 
 
 def update(server_id: uuid.UUID, fields: Mapping[str, Any], caller: Caller) -> None:
     """Fields that are left out keep their values, and so does a blank key."""
     with transaction():
+        partners.lock()
         server = servers.get(server_id, lock=True)
+        old = _audited(server)
         endpoint = endpoint_of(
             {"role": server.role, "agent_url": server.agent_url, "tls_insecure": server.tls_insecure, **fields}
         )
@@ -63,21 +68,52 @@ def update(server_id: uuid.UUID, fields: Mapping[str, Any], caller: Caller) -> N
         server.tls_insecure = endpoint.tls_insecure
         server.encrypted_key = encrypt(endpoint.key) or server.encrypted_key
         servers.save(server)
-        _note(caller, "Updated server", server)
+        _set_options(server, fields)
+        _note(caller, "Updated server", server, old, _audited(server) | ({"keyChanged": True} if endpoint.key else {}))
 
 
 def delete(server_id: uuid.UUID, caller: Caller) -> None:
     """Its rows leave the snapshot and stay in history. A refresh that is reading it stops."""
     with transaction():
+        partners.lock()
         server = servers.get(server_id, lock=True)
+        _note(caller, "Deleted server", server, _audited(server), {})
+        partners.pair(server, None)
         server.deleted_at, server.encrypted_key = now(), None
         targets.remove_all(server.id)
-        notifications.dismiss(health.NOTIFICATION, str(server.id))
+        health.end_alert(server)
         for job, task in tasks.active_jobs(server.id):
             end_queued_units(job, task, DELETED())
-        _note(caller, "Deleted server", server)
 
 
-def _note(caller: Caller, action: str, server: Server) -> None:
-    audit.record(caller, "Server", action, server.name, serverId=server.id, role=server.role, agentUrl=server.agent_url)
+def _set_options(server: Server, fields: Mapping[str, Any]) -> None:
+    options = server_options.clean(fields, server.role)
+    partners.pair(server, options.pop("partner_id", server.partner_id))
+    for name, value in options.items():
+        setattr(server, name, value)
+    if server.paused:
+        health.end_alert(server)
+
+
+def _audited(server: Server) -> dict[str, Any]:
+    return {
+        "name": server.name,
+        "host": server.host,
+        "role": server.role,
+        "agentUrl": server.agent_url,
+        "tlsInsecure": server.tls_insecure,
+        "readOnly": server.read_only,
+        "paused": server.paused,
+        "partnerId": server.partner_id,
+        "network": server.network,
+        "replicaGroup": server.replica_group,
+        "refreshIntervalMinutes": server.refresh_interval_minutes,
+        "concurrency": server.concurrency,
+        "callsPerSecond": server.calls_per_second,
+        "excludedZones": server.excluded_zones,
+    }
+
+
+def _note(caller: Caller, action: str, server: Server, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    audit.record(caller, "Server", action, server.name, serverId=server.id, **audit.changes(old, new))
     events.emit_updated()

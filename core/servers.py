@@ -35,6 +35,7 @@ class Endpoint:
     key: str = field(repr=False)
     tls_insecure: bool
     legacy: bool | None = None
+    calls_per_second: int | None = None
 
 
 def clean_name(name: str) -> str:

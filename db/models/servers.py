@@ -6,6 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from core.messages import Message
 from core.secrets import decrypt
+from core.server_options import DEFAULT_NETWORK
 from core.servers import Endpoint
 from db.models.base import Base, Created, RandomKey
 
@@ -34,15 +35,22 @@ class Server(Base):
     read_only: Mapped[bool] = mapped_column(default=False)
     paused: Mapped[bool] = mapped_column(default=False)
     partner_id: Mapped[uuid.UUID | None] = mapped_column(comment="Its DHCP failover partner, which names it in turn")
-    network: Mapped[str] = mapped_column(default="default", comment="Addresses join only within one")
+    network: Mapped[str] = mapped_column(default=DEFAULT_NETWORK, comment="Addresses join only within one")
     replica_group: Mapped[str | None] = mapped_column(comment="DNS servers of one group replicate their zones")
+    refresh_interval_minutes: Mapped[int | None] = mapped_column(comment="In place of its role's; 0 is never")
+    concurrency: Mapped[int | None]
+    calls_per_second: Mapped[int | None]
+    excluded_zones: Mapped[list[str]] = mapped_column(default=list)
     status: Mapped[str] = mapped_column(default=ONLINE)
     failure_count: Mapped[int] = mapped_column(default=0)
     last_checked: Mapped[Created]
     last_error: Mapped[Message | None]
+    alerted: Mapped[bool] = mapped_column(default=False, comment="Its present outage has been notified")
+    checking_until: Mapped[datetime | None] = mapped_column(comment="The lease of an automatic health check")
     created_at: Mapped[Created]
     deleted_at: Mapped[datetime | None]
 
     @property
     def endpoint(self) -> Endpoint:
-        return Endpoint(self.role, self.agent_url, decrypt(self.encrypted_key), self.tls_insecure, self.legacy)
+        key = decrypt(self.encrypted_key)
+        return Endpoint(self.role, self.agent_url, key, self.tls_insecure, self.legacy, self.calls_per_second)

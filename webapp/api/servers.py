@@ -23,6 +23,11 @@ blueprint = Blueprint("servers", "The DNS and DHCP servers that Netledger reads"
 MISSING_FIELDS = Phrase("missing_agent_fields", "A connection test needs a URL and a role.")
 
 
+def _override(least: int, most: int, description: str) -> fields.Integer:
+    limits = validate.Range(least, most)
+    return fields.Integer(strict=True, allow_none=True, validate=limits, metadata={"description": description})
+
+
 class ServerSchema(Schema):
     id = fields.UUID(dump_only=True)
     name = Text()
@@ -32,6 +37,17 @@ class ServerSchema(Schema):
     api_key = Text(1024, load_only=True)
     has_api_key = fields.Boolean(dump_only=True)
     tls_insecure = fields.Boolean()
+    read_only = fields.Boolean(metadata={"description": "No edit reaches it"})
+    paused = fields.Boolean(metadata={"description": "No schedule, health check or alert touches it"})
+    partner_id = fields.UUID(allow_none=True, metadata={"description": "Its DHCP failover partner"})
+    network = Text(60, metadata={"description": "Addresses are compared only within one network"})
+    replica_group = Text(60, allow_none=True, metadata={"description": "Shared by DNS servers that replicate zones"})
+    refresh_interval_minutes = _override(0, 30 * 24 * 60, "In place of its role's schedule; 0 is never")
+    concurrency = _override(1, 50, "Zones or scopes that are read at once")
+    calls_per_second = _override(1, 1000, "The most that it is sent, by all workers together")
+    excluded_zones = fields.List(
+        Text(), validate=validate.Length(max=500), metadata={"description": "Zones to leave out; * is a wildcard"}
+    )
     legacy = fields.Boolean(dump_only=True, metadata={"description": "Known once the agent has been synced"})
     status = fields.String(dump_only=True, validate=validate.OneOf([ONLINE, OFFLINE]))
     syncing = fields.Boolean(dump_only=True)

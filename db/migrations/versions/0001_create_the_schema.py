@@ -236,10 +236,23 @@ def upgrade() -> None:
         sa.Column("partner_id", sa.Uuid(), nullable=True, comment="Its DHCP failover partner, which names it in turn"),
         sa.Column("network", sa.Text(), nullable=False, comment="Addresses join only within one"),
         sa.Column("replica_group", sa.Text(), nullable=True, comment="DNS servers of one group replicate their zones"),
+        sa.Column(
+            "refresh_interval_minutes", sa.Integer(), nullable=True, comment="In place of its role's; 0 is never"
+        ),
+        sa.Column("concurrency", sa.Integer(), nullable=True),
+        sa.Column("calls_per_second", sa.Integer(), nullable=True),
+        sa.Column("excluded_zones", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("failure_count", sa.Integer(), nullable=False),
         sa.Column("last_checked", sa.DateTime(timezone=True), nullable=False),
         sa.Column("last_error", postgresql.JSONB(), nullable=True),
+        sa.Column("alerted", sa.Boolean(), nullable=False, comment="Its present outage has been notified"),
+        sa.Column(
+            "checking_until",
+            sa.DateTime(timezone=True),
+            nullable=True,
+            comment="The lease of an automatic health check",
+        ),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("servers_pkey")),
