@@ -48,6 +48,111 @@ def upgrade() -> None:
         op.f("exclusions_history_target_id_until_idx"), "exclusions_history", ["target_id", "until"], unique=False
     )
     op.create_table(
+        "host_config",
+        sa.Column("id", sa.Boolean(), nullable=False),
+        sa.Column("config", postgresql.JSONB(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("host_config_pkey")),
+    )
+    op.create_table(
+        "host_periods",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("region_id", sa.Uuid(), nullable=False),
+        sa.Column("address", postgresql.INET(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mac", sa.Text(), nullable=False),
+        sa.Column("listeners", postgresql.JSONB(), nullable=False),
+        sa.Column("first_observed", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_observed", sa.DateTime(timezone=True), nullable=False),
+        sa.Column(
+            "ended_at",
+            sa.DateTime(timezone=True),
+            nullable=True,
+            comment="When it was first seen changed, or found silent",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("host_periods_pkey")),
+    )
+    op.create_index(
+        op.f("host_periods_address_first_observed_idx"), "host_periods", ["address", "first_observed"], unique=False
+    )
+    op.create_index(
+        op.f("host_periods_ended_at_idx"),
+        "host_periods",
+        ["ended_at"],
+        unique=False,
+        postgresql_where=sa.text("ended_at IS NOT NULL"),
+    )
+    op.create_index(
+        "host_periods_open_key",
+        "host_periods",
+        ["region_id", "address"],
+        unique=True,
+        postgresql_where=sa.text("ended_at IS NULL"),
+    )
+    op.create_table(
+        "host_processes",
+        sa.Column("host_id", sa.BigInteger(), nullable=False),
+        sa.Column("pid", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("arg", sa.Text(), nullable=False),
+        sa.Column("exe", sa.Text(), nullable=False),
+        sa.Column("cwd", sa.Text(), nullable=False),
+        sa.Column("ports", postgresql.ARRAY(sa.Integer()), nullable=False, comment="The TCP ports that it listens on"),
+    )
+    op.create_index(op.f("host_processes_host_id_idx"), "host_processes", ["host_id"], unique=False)
+    op.create_table(
+        "host_runs",
+        sa.Column("id", sa.Uuid(), nullable=False, comment="Its task's, whose row is the run's lock"),
+        sa.Column("run_type", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason_code", sa.Text(), nullable=False),
+        sa.Column("config_version", sa.Integer(), nullable=False),
+        sa.Column("summary", postgresql.JSONB(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("deadline_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("host_runs_pkey")),
+    )
+    op.create_index(
+        op.f("host_runs_run_type_finished_at_id_idx"), "host_runs", ["run_type", "finished_at", "id"], unique=False
+    )
+    op.create_index(op.f("host_runs_started_at_idx"), "host_runs", ["started_at"], unique=False)
+    op.create_table(
+        "hosts",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("region_id", sa.Uuid(), nullable=False),
+        sa.Column("address", postgresql.INET(), nullable=False),
+        sa.Column(
+            "name", sa.Text(), nullable=False, comment="As the host reports it, or else as its region's list has it"
+        ),
+        sa.Column("mac", sa.Text(), server_default="", nullable=False, comment="12 hex digits in lower case, or empty"),
+        sa.Column("os_type", sa.Text(), nullable=False),
+        sa.Column("facts", postgresql.JSONB(), server_default="{}", nullable=False),
+        sa.Column("organization", sa.Text(), server_default="", nullable=False),
+        sa.Column(
+            "expected",
+            sa.Boolean(),
+            server_default="false",
+            nullable=False,
+            comment="On its region's list at the last sync",
+        ),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("error", sa.Text(), server_default="", nullable=False, comment="For admins only"),
+        sa.Column(
+            "listeners",
+            postgresql.JSONB(),
+            server_default="[]",
+            nullable=False,
+            comment="name, exe and ports of each listening program. For admins only",
+        ),
+        sa.Column("process_digest", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("snapshot_id", sa.BigInteger(), nullable=True, comment="The last one that had a sample of it"),
+        sa.Column("first_observed", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_observed", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("hosts_pkey")),
+    )
+    op.create_index(op.f("hosts_address_idx"), "hosts", ["address"], unique=False)
+    op.create_index(op.f("hosts_region_id_address_idx"), "hosts", ["region_id", "address"], unique=True)
+    op.create_table(
         "lanes",
         sa.Column("resource", sa.Uuid(), nullable=False),
         sa.Column("slot", sa.Integer(), nullable=False),
@@ -146,6 +251,27 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("records_history_target_id_until_idx"), "records_history", ["target_id", "until"], unique=False
+    )
+    op.create_table(
+        "regions",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("network", sa.Text(), nullable=False, comment="Addresses join only within one"),
+        sa.Column("source_url", sa.Text(), nullable=False),
+        sa.Column("selector", sa.Text(), nullable=False),
+        sa.Column("encrypted_authorization", sa.Text(), nullable=True),
+        sa.Column("tls_insecure", sa.Boolean(), nullable=False),
+        sa.Column("source_version", sa.Integer(), nullable=False, comment="A read of an earlier one is not stored"),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("regions_pkey")),
+    )
+    op.create_index(
+        "regions_name_key",
+        "regions",
+        [sa.literal_column("lower(name)")],
+        unique=True,
+        postgresql_where=sa.text("deleted_at IS NULL"),
     )
     op.create_table(
         "reservations",
@@ -274,6 +400,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("settings_pkey")),
     )
     op.create_table(
+        "snapshot_rows",
+        sa.Column("snapshot_id", sa.BigInteger(), nullable=False),
+        sa.Column("ordinal", sa.Integer(), nullable=False),
+        sa.Column(
+            "searched", sa.Text(collation="C"), nullable=False, comment="The searched fields, case-folded, one a line"
+        ),
+        sa.Column("row_key", sa.Text(collation="C"), nullable=False),
+        sa.Column("payload", sa.Text(), nullable=False, comment="JSON"),
+        sa.PrimaryKeyConstraint("snapshot_id", "ordinal", name=op.f("snapshot_rows_pkey")),
+        sa.UniqueConstraint("row_key", name=op.f("snapshot_rows_row_key_key")),
+    )
+    op.create_table(
         "target_reads",
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
@@ -355,6 +493,16 @@ def upgrade() -> None:
     )
     op.create_index(op.f("zones_history_target_id_until_idx"), "zones_history", ["target_id", "until"], unique=False)
     op.create_table(
+        "expected_hosts",
+        sa.Column("region_id", sa.Uuid(), nullable=False),
+        sa.Column("address", postgresql.INET(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("os_type", sa.Text(), nullable=False),
+        sa.Column("organization", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["region_id"], ["regions.id"], name=op.f("expected_hosts_region_id_fkey")),
+        sa.PrimaryKeyConstraint("region_id", "address", name=op.f("expected_hosts_pkey")),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("task_id", sa.Uuid(), nullable=False),
@@ -392,6 +540,39 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("token_hash", name=op.f("logins_pkey")),
     )
     op.create_index(op.f("logins_user_id_idx"), "logins", ["user_id"], unique=False)
+    op.create_table(
+        "region_snapshots",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("run_id", sa.Uuid(), nullable=False),
+        sa.Column("region_id", sa.Uuid(), nullable=False),
+        sa.Column("region_name", sa.Text(), nullable=False),
+        sa.Column("source_version", sa.Integer(), nullable=False),
+        sa.Column("row_quota", sa.Integer(), nullable=False),
+        sa.Column("byte_quota", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason_code", sa.Text(), nullable=False),
+        sa.Column("error", postgresql.JSONB(), nullable=True, comment="For admins only"),
+        sa.Column("child_execution_id", sa.Text(), nullable=False, comment="Unit and attempt; empty if none began"),
+        sa.Column("summary", postgresql.JSONB(), nullable=False),
+        sa.Column("missing_hosts", postgresql.ARRAY(sa.Text()), nullable=False, comment="The first few addresses"),
+        sa.Column("byte_size", sa.Integer(), nullable=False),
+        sa.Column("cleanup_status", sa.Text(), nullable=False),
+        sa.Column("cleanup_failures", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["host_runs.id"], name=op.f("region_snapshots_run_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("region_snapshots_pkey")),
+    )
+    op.create_index(
+        op.f("region_snapshots_cleanup_status_idx"),
+        "region_snapshots",
+        ["cleanup_status"],
+        unique=False,
+        postgresql_where=sa.text("cleanup_status <> 'summary_only'"),
+    )
+    op.create_index(
+        op.f("region_snapshots_run_id_region_id_idx"), "region_snapshots", ["run_id", "region_id"], unique=True
+    )
     op.create_table(
         "targets",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
@@ -447,14 +628,17 @@ def downgrade() -> None:
     op.drop_table("units")
     op.drop_table("holds")
     op.drop_table("targets")
+    op.drop_table("region_snapshots")
     op.drop_table("logins")
     op.drop_table("jobs")
+    op.drop_table("expected_hosts")
     op.drop_table("zones_history")
     op.drop_table("zones")
     op.drop_table("users")
     op.drop_table("unsent_events")
     op.drop_table("tasks")
     op.drop_table("target_reads")
+    op.drop_table("snapshot_rows")
     op.drop_table("settings")
     op.drop_table("servers")
     op.drop_table("scopes_history")
@@ -462,12 +646,18 @@ def downgrade() -> None:
     op.drop_table("schedules")
     op.drop_table("reservations_history")
     op.drop_table("reservations")
+    op.drop_table("regions")
     op.drop_table("records_history")
     op.drop_table("records")
     op.drop_table("notifications")
     op.drop_table("leases_history")
     op.drop_table("leases")
     op.drop_table("lanes")
+    op.drop_table("hosts")
+    op.drop_table("host_runs")
+    op.drop_table("host_processes")
+    op.drop_table("host_periods")
+    op.drop_table("host_config")
     op.drop_table("exclusions_history")
     op.drop_table("exclusions")
     op.drop_table("audit")
