@@ -3,12 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from core.edits.changes import Abilities, Change
 from core.errors import SourceFailure
+from core.messages import Message
 from core.rows import Content, Description
 
 
 class Declined(SourceFailure):
     """The server answered, with an error. It may be that the target is no longer there."""
+
+
+class Stale(Declined):
+    """The server changed nothing, because it does not hold what the change expects."""
 
 
 class Source(ABC):
@@ -56,6 +62,26 @@ class Source(ABC):
 
     def tidy(self) -> None:  # noqa: B027
         """Free what the server kept for our reads."""
+
+    @property
+    def abilities(self) -> Abilities:
+        """The kinds of change that `apply` makes safely. It makes no call."""
+        return Abilities()
+
+    def objection(self, name: str, change: Change) -> Message | None:
+        """Why this change of this target is unsafe, though its kind is among the abilities. It makes no call."""
+        return None
+
+    def apply(self, name: str, change: Change) -> None:
+        """Make a change in a target, or of the target itself, and never send it twice.
+
+        The caller has just read the target. It reads again after any failure, and keeps PTR records in step itself.
+        """
+        raise NotImplementedError
+
+    def needs_read_back(self, change: Change) -> bool:
+        """False if, once `apply` has returned, a read would surely show this change as it is spelled and no other."""
+        return True
 
     @abstractmethod
     def close(self) -> None: ...
