@@ -22,6 +22,7 @@ _OPERATOR = _VIEWER | {
     "refresh.manage",
     "servers.manage",
 }
-_ADMIN = _OPERATOR | {"settings.base.manage", "settings.users.manage"}
+# `hosts.inspect` shows raw rows, processes and error text.
+_ADMIN = _OPERATOR | {"hosts.inspect", "settings.base.manage", "settings.users.manage"}
 
 BUILTIN_ROLES = {"viewer": _VIEWER, "operator": _OPERATOR, "admin": _ADMIN}

@@ -131,6 +131,7 @@ class Lane:
         while True:
             try:
                 with transaction():
+                    work.lock_parent(job)
                     if not lanes.finish(self.lease.token, {each.attempt.unit_id: each.failure for each in outcomes}):
                         raise LeaseLost
                     if outcomes:

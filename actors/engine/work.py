@@ -67,6 +67,9 @@ class Work(ABC, Generic[T]):
         It runs outside any transaction and may hold none while it calls out. `SourceFailure` fails the unit.
         """
 
+    def lock_parent(self, job: Assignment) -> None:
+        """Take any lock that a lane's commit must have before it locks its units."""
+
     @abstractmethod
     def settle(self, job: Assignment, outcomes: Sequence[Outcome[T]]) -> None:
         """Store outcomes, in the transaction that passed the fence. Every unit comes here exactly once.

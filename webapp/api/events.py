@@ -21,6 +21,10 @@ blueprint = Blueprint("events", "What is happening, as it happens")
 REPLAYED = 20
 KEEP_ALIVE_SECONDS = 10
 LOGIN_CHECK_SECONDS = 60
+# By the first word of an event's type. Other events go to every user.
+PERMISSIONS = {"hosts": "hosts.read"}
+
+Granted = frozenset[str]
 
 
 @blueprint.get("/events")
@@ -32,16 +36,18 @@ def stream_events() -> Response:
     seen = events.parse_position(last_id) if re.fullmatch(r"[0-9]{1,18}-[0-9]{1,18}", last_id) else None
     app, token = current_app._get_current_object(), access.token()  # type: ignore[attr-defined]
 
-    def is_signed_in() -> bool:
+    def granted_now() -> Granted | None:
         with app.app_context():
             try:
-                return accounts.user_of(token) is not None
+                user = accounts.user_of(token)
+                return user.permissions if user else None
             except SQLAlchemyError:
-                return False
+                return None
 
     # The stream outlives the request's context, and with it the database connection.
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return Response(_stream(relay(), _start_after(seen), is_signed_in), mimetype="text/event-stream", headers=headers)
+    stream = _stream(relay(), _start_after(seen), access.current_user().permissions, granted_now)
+    return Response(stream, mimetype="text/event-stream", headers=headers)
 
 
 def _start_after(seen: Position | None) -> Position:
@@ -52,17 +58,20 @@ def _start_after(seen: Position | None) -> Position:
     return recent[0].position if len(recent) > REPLAYED else events.START
 
 
-def _stream(source: Relay, position: Position, is_signed_in: Callable[[], bool]) -> Iterator[bytes]:
+def _stream(
+    source: Relay, position: Position, granted: Granted, granted_now: Callable[[], Granted | None]
+) -> Iterator[bytes]:
     # Subscribed before the replay, so that nothing falls between the two.
     with source.subscribe() as inbox:
         yield b"event: connected\ndata: {}\n\n"
         while replayed := events.after(position):
             position = replayed[-1].position
-            yield _frames(replayed)
+            yield _frames(replayed, granted)
         checked_at = time.monotonic()
         while True:
             if time.monotonic() - checked_at > LOGIN_CHECK_SECONDS:
-                if not is_signed_in():
+                # A client whose permissions changed reconnects, and gets those it has now.
+                if granted_now() != granted:
                     return
                 checked_at = time.monotonic()
             try:
@@ -72,10 +81,12 @@ def _stream(source: Relay, position: Position, is_signed_in: Callable[[], bool])
                 continue
             if entries is None:
                 return
-            yield _frames([entry for entry in entries if entry.position > position])
+            yield _frames([entry for entry in entries if entry.position > position], granted)
 
 
-def _frames(entries: Sequence[Entry]) -> bytes:
+def _frames(entries: Sequence[Entry], granted: Granted) -> bytes:
     return b"".join(
-        b"id: %d-%d\nevent: %b\ndata: %b\n\n" % (*entry.position, entry.type.encode(), entry.data) for entry in entries
+        b"id: %d-%d\nevent: %b\ndata: %b\n\n" % (*entry.position, entry.type.encode(), entry.data)
+        for entry in entries
+        if (needed := PERMISSIONS.get(entry.type.partition(".")[0])) is None or needed in granted
     )
