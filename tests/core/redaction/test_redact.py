@@ -1,0 +1,60 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.redaction import redact
+
+
+def lines(name):
+    text = (Path(__file__).parent / name).read_text(encoding="utf-8")
+    return text.replace("␛", "\x1b").splitlines()[1:]
+
+
+def words(text):
+    return re.findall(r"\w+", re.sub(r"(?:\x1b|\\u001b)\[[\d;]*m", "", text))
+
+
+@pytest.mark.parametrize("line", lines("secrets.txt"))
+def test_the_secret_goes_and_every_other_word_stays(line):
+    redacted = redact(re.sub("[«»]", "", line))
+    assert words(redacted) == words(re.sub("«.*?»", " ", line))
+    assert "***" in redacted
+    assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize("line", lines("harmless.txt"))
+def test_a_look_alike_is_unchanged(line):
+    assert redact(line) == line
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("mysql\0-pswordfish\0shop", "mysql -p*** shop"),
+        ("pass\0word=swordfish", "password=***"),
+        ("sec\u00adret\u200d=swordfish\x7f", "secret=***"),
+        ("--token\u00a0swordfish\n--port\t1", "--token *** --port 1"),
+        ("half \ud800a pair", "half a pair"),
+        ("İİİİ password=swordfish end", "İİİİ password=*** end"),
+    ],
+)
+def test_invisible_characters_go_and_hide_nothing(text, expected):
+    assert redact(text) == expected
+
+
+def test_a_long_secret_goes_whole():
+    assert redact(f"token={'a1' * 100_000} end") == "token=*** end"
+
+
+PIECES = [*" \"'\\=:;&,{}[]@/\n\0", "\x1b[", "password", "--token", "key", "mysql", "-p", "://", "a1b2c3d4", "***"]
+
+
+@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25).map("".join))
+def test_any_text_becomes_printable_and_then_stands(text):
+    redacted = redact(text)
+    assert redacted.isprintable()
+    assert redact(redacted) == redacted
