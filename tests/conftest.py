@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from core.config import config
 from db.app import create_app
-from scripts.fleet import Fleet
+from scripts.fleet import Fleet, Lease, Record
 from scripts.launcher.stack import Stack
 from tests.support.api import PASSWORD, Api
 from tests.support.database import Database
@@ -70,6 +70,20 @@ def api(stack, database, admin_token):
 def fleet():
     with Fleet() as running:
         yield running
+
+
+@pytest.fixture
+def dns(fleet):
+    agent = fleet.add_dns("dc1")
+    agent.put_zone("corp.test", [Record("web", "A", "10.0.0.7")])
+    return agent
+
+
+@pytest.fixture
+def dhcp(fleet):
+    agent = fleet.add_dhcp("dhcp1")
+    agent.put_scope("10.0.0.0/24", name="Office", leases=[Lease("10.0.0.50", "02005e000001", "pc1")])
+    return agent
 
 
 @pytest.fixture

@@ -7,25 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from db.runtime.client import client
-from scripts.fleet import Fault, Lease, Record
+from scripts.fleet import Fault, Record
 from tests.support.api import Api
 from tests.support.waiting import eventually
-
-WEB = Record("web", "A", "10.0.0.7")
-
-
-@pytest.fixture
-def dns(fleet):
-    agent = fleet.add_dns("dc1")
-    agent.put_zone("corp.test", [WEB])
-    return agent
-
-
-@pytest.fixture
-def dhcp(fleet):
-    agent = fleet.add_dhcp("dhcp1")
-    agent.put_scope("10.0.0.0/24", name="Office", leases=[Lease("10.0.0.50", "02005e000001", "pc1")])
-    return agent
 
 
 def test_a_full_refresh_reads_every_server_and_reports_each_step(api, fleet, dns, dhcp, events):
