@@ -43,8 +43,16 @@ class TooManyAttempts(Refusal):
     status = 429
 
 
+class BadGateway(Refusal):
+    status = 502
+
+
 class Unavailable(Refusal):
     status = 503
+
+
+class GatewayTimeout(Refusal):
+    status = 504
 
 
 class SourceFailure(Exception):

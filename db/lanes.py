@@ -42,15 +42,15 @@ def take(resource: uuid.UUID, queue: str, token: uuid.UUID) -> int | None:
 
 
 def claim(token: uuid.UUID, queue: str, most: int) -> list[Row[Any]]:
-    """Claim units of the oldest job that the lane may serve, in order.
+    """Claim units of the oldest job that the lane may serve, in order. Urgent jobs go first.
 
     A unit that was tried before is claimed alone: if it kills its worker, it takes no other with it.
     """
     rows = sql(
         f"""WITH job AS (
             SELECT j.id, j.task_id, j.deadline_at, head.attempts FROM lanes l, {_CLAIMABLE}
-            AND l.token = %(token)s AND j.resource = l.resource AND j.lanes > l.slot AND j.queue = %(queue)s
-            ORDER BY j.id LIMIT 1
+            AND l.token = %(token)s AND j.resource = l.resource AND j.lanes > l.slot AND (j.queue = %(queue)s OR j.urgent)
+            ORDER BY j.urgent DESC, j.id LIMIT 1
         )
         UPDATE units u SET status = 'running', token = %(token)s, attempts = u.attempts + 1
         FROM job JOIN tasks t ON t.id = job.task_id

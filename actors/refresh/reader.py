@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from datetime import datetime
 
 from actors.engine.work import Assignment, Attempt
 from actors.refresh import steps
@@ -49,7 +50,7 @@ class Reader:
         window = self._job.options["window_seconds"]
         try:
             with within(attempt.seconds_left):
-                return self._list() if attempt.step == steps.LIST else self._read_or_confirm_gone(attempt)
+                return self._list() if attempt.step == steps.LIST else self._read(attempt)
         except TimedOut:
             # Only a target that had most of the window to itself is to blame.
             if attempt.seconds_left > window / 2:
@@ -68,10 +69,10 @@ class Reader:
         return None
 
     def _list(self) -> Listed:
-        descriptions = self._trusted_list()
+        descriptions = self.trusted_list()
         return Listed(descriptions, self._source.legacy, self._source.most_calls(self._lanes, whole_server=True))
 
-    def _trusted_list(self) -> Sequence[Description]:
+    def trusted_list(self) -> Sequence[Description]:
         listed = self._source.list_targets()
         if listed and not self._source.hides_errors:
             return listed
@@ -85,14 +86,17 @@ class Reader:
             raise SourceFailure(EMPTY_LIST(count=len(held)))
         return listed
 
-    def _read_or_confirm_gone(self, attempt: Attempt) -> Read | Gone:
+    def _read(self, attempt: Attempt) -> Read | Gone:
         target = steps.target_of(attempt.subject, attempt.params)
+        return self.read_or_confirm_gone(target, attempt.began_at, describe=attempt.params.get("describe", False))
+
+    def read_or_confirm_gone(self, target: Known, began_at: datetime, *, describe: bool) -> Read | Gone:
         try:
-            description = self._source.describe(target.name) if attempt.params.get("describe") else None
-            return Read(target, attempt.began_at, self._trusted_content(target), description)
+            description = self._source.describe(target.name) if describe else None
+            return Read(target, began_at, self._trusted_content(target), description)
         except Declined:
             with suppress(SourceFailure):
-                if target.name.lower() not in _keys(self._trusted_list()):
+                if target.name.lower() not in _keys(self.trusted_list()):
                     return Gone(target)
             raise
 

@@ -52,7 +52,7 @@ def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding
         server.legacy = found.legacy
         if server.failure_count:
             health.note_check(server, None, at_once=False)
-        _remove(job, targets.store_listing(server.id, found.descriptions, began_at), began_at)
+        remove_gone(job, targets.store_listing(server.id, found.descriptions, began_at), began_at)
         tasks.set_limits(job.job_id, lanes=found.lanes)
         # A target that hangs would otherwise stay the stalest, and use up every window.
         _plan_reads(job, targets.stalest_first(server.id, last_if=NO_ANSWER.code))
@@ -68,9 +68,9 @@ def _store_reads(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
         if outcome.failure:
             failures[target.id] = outcome.failure, attempt.began_at
         elif isinstance(outcome.value, Gone):
-            _remove(job, [target], attempt.began_at)
+            remove_gone(job, [target], attempt.began_at)
         else:
-            _warn_of_mass_removal(job, target, tallies.get(target.id, {}))
+            warn_of_mass_removal(job, target, tallies.get(target.id, {}))
             if attempt.params.get("reverse_zones"):
                 _plan_reads(job, targets.known(dns.reverse_zone_ids(target.id)))
     if failures:
@@ -82,14 +82,14 @@ def _plan_reads(job: Assignment, planned: Sequence[Known]) -> None:
     after_commit(wake_lanes, (job.resource,), first=True)
 
 
-def _remove(job: Assignment, gone: Sequence[Known], at: datetime) -> None:
+def remove_gone(job: Assignment, gone: Sequence[Known], at: datetime) -> None:
     removed = set(targets.remove([target.id for target in gone], at, observed=True)) if gone else ()
     for target in gone:
         if target.id in removed:
-            _warn_of_mass_removal(job, target, {kind: Tally(count, count, 0) for kind, count in target.counts.items()})
+            warn_of_mass_removal(job, target, {kind: Tally(count, count, 0) for kind, count in target.counts.items()})
 
 
-def _warn_of_mass_removal(job: Assignment, target: Known, tallies: Mapping[str, Tally]) -> None:
+def warn_of_mass_removal(job: Assignment, target: Known, tallies: Mapping[str, Tally]) -> None:
     for kind, (before, removed, _) in tallies.items():
         if kind in MASS_REMOVAL and before >= 10 and removed > 0.3 * before:
             server = servers.get(job.resource)

@@ -1,10 +1,10 @@
 """The only code that talks to outside systems. Their quirks stay here."""
 
 from actors.sources.base import Source
-from actors.sources.dhcp_agent import DhcpAgent
-from actors.sources.dns_agent import DnsAgent
+from actors.sources.dhcp_writes import WritingDhcpAgent
+from actors.sources.dns_writes import WritingDnsAgent
 from core.servers import DNS, Endpoint
 
 
 def connect(endpoint: Endpoint) -> Source:
-    return DnsAgent(endpoint) if endpoint.role == DNS else DhcpAgent(endpoint)
+    return WritingDnsAgent(endpoint) if endpoint.role == DNS else WritingDhcpAgent(endpoint)

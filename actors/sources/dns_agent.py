@@ -25,6 +25,7 @@ class _Zone(msgspec.Struct, rename="camel"):
 
 class DnsAgent(Agent):
     _takes_bodies = True
+    _parses_bodies = True
 
     def most_calls(self, wanted: int, *, whole_server: bool) -> int:
         # A legacy agent serves one request at a time, and can crash when a waiting client hangs up.
@@ -57,7 +58,7 @@ class DnsAgent(Agent):
                 said = error.said.lower()
                 if "system.web.extensions" not in said or "json request body parsing" not in said:
                     raise
-                self._takes_bodies = False
+                self._takes_bodies = self._parses_bodies = False
         return self.call("GET", f"/dns/zones/{segment(zone)}/records", list[Record])
 
 

@@ -53,6 +53,7 @@ class Job(Base):
     status: Mapped[str] = mapped_column(default=QUEUED)
     queue: Mapped[str]
     exclusive: Mapped[bool] = mapped_column(comment="Holds the resource, and is skipped if another job does")
+    urgent: Mapped[bool] = mapped_column(default=False, comment="Any lane of the resource takes it next")
     lanes: Mapped[int]
     time_limit: Mapped[int | None] = mapped_column(comment="Seconds from its start")
     deadline_at: Mapped[datetime | None]

@@ -513,6 +513,7 @@ def upgrade() -> None:
         sa.Column(
             "exclusive", sa.Boolean(), nullable=False, comment="Holds the resource, and is skipped if another job does"
         ),
+        sa.Column("urgent", sa.Boolean(), nullable=False, comment="Any lane of the resource takes it next"),
         sa.Column("lanes", sa.Integer(), nullable=False),
         sa.Column("time_limit", sa.Integer(), nullable=True, comment="Seconds from its start"),
         sa.Column("deadline_at", sa.DateTime(timezone=True), nullable=True),
