@@ -35,7 +35,7 @@ FINDERS = (
     # Connection strings without a scheme: Oracle's JDBC, Go's MySQL driver, and user:password@host:port.
     _shape(
         r"""jdbc:oracle:\w++:[\w$#]++/("[^"]{1,200}+"|[^ @]{1,200}+)@"""
-        r"""|(?<![^ ="'])[\w.-]++:(?![^ ]{0,200}://)"""
+        r"""|(?<![^ ="'])[\w.-]++:(?!//|[^ ]{0,200}://)"""
         r"""([^ ]{1,200})@(?:tcp6?\(|unix\(|\(|(?!sha\d++:)[\w.-]{1,200}+[:/]\w)"""
         r"""|(?<![^ ="'])[\w$#]++/([^ @/:]{1,200}+)@(?://|\(|[\w.-]{1,200}+:\d{2,5}+[/:])""",
         fragments="@",
