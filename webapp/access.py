@@ -11,6 +11,7 @@ from db import accounts
 from db.app import read_one_snapshot
 from db.audit import Caller
 from db.models.accounts import User
+from webapp import browser
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -32,6 +33,9 @@ def requires(permission: str) -> Callable[[View], View]:
 
 
 def token() -> str:
+    """The bearer token or, in a request that has no `Authorization`, the cookie's."""
+    if "Authorization" not in request.headers:
+        return browser.token()
     scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
     return credentials.strip() if scheme.lower() == "bearer" else ""
 
@@ -39,6 +43,10 @@ def token() -> str:
 def current_user() -> User:
     user: User = g.user
     return user
+
+
+def can(permission: str) -> bool:
+    return bool(g.get("user")) and (permission == ANY_USER or permission in g.user.permissions)
 
 
 def caller() -> Caller:
@@ -54,12 +62,14 @@ def _guard() -> None:
         return
     view = current_app.view_functions[request.endpoint]
     permission = ANY_USER if request.blueprint == "api-docs" else getattr(view, "permission", "undeclared")
+    if "Authorization" not in request.headers and browser.token():
+        browser.check_csrf()
     if permission == ANYONE:
         return
     g.user = token() and accounts.user_of(token())
     if not g.user:
         raise Unauthorized(SIGN_IN())
-    if permission != ANY_USER and permission not in g.user.permissions:
+    if not can(permission):
         raise Forbidden(NOT_PERMITTED(permission=permission))
     if request.method == "GET":
         # A page and its total, or a zone and its records, must agree even while a refresh commits.

@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 from core.errors import Refusal
 from core.messages import Message, Phrase
 from db.app import first_line, is_outage
+from webapp import browser
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +39,8 @@ def install(app: Flask) -> None:
 
 
 def _respond(error: Exception) -> Response:
-    status, message, details = _explain(error)
-    response = jsonify(error=message.code.partition(".")[0], message=message.text(), **details)
+    status, message, details = explain(error)
+    response = jsonify(error=message.code.partition(".")[0], message=message.text(browser.language()), **details)
     response.status_code = status
     if isinstance(error, HTTPException):
         response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
@@ -48,7 +49,7 @@ def _respond(error: Exception) -> Response:
     return response
 
 
-def _explain(error: Exception) -> tuple[int, Message, dict[str, Any]]:
+def explain(error: Exception) -> tuple[int, Message, dict[str, Any]]:
     if isinstance(error, Refusal):
         return error.status, error.message, error.details
     if isinstance(error, HTTPException) and error.code and error.code < 500:

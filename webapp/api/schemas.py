@@ -11,6 +11,7 @@ from marshmallow import ValidationError, fields, post_dump, post_load, pre_load,
 from core.messages import Message
 from core.times import rfc3339
 from db.paging import PageRequest
+from webapp import browser
 
 LARGEST_PAGE = 1000
 
@@ -34,10 +35,10 @@ class Time(fields.DateTime):
 
 
 class Sentence(fields.String):
-    """A stored message, in the API's language."""
+    """A stored message, in the reader's language."""
 
     def _serialize(self, value: Any, attr: str | None, obj: Any, **options: Any) -> str | None:
-        return value.text() if isinstance(value, Message) else None
+        return value.text(browser.language()) if isinstance(value, Message) else None
 
 
 class Schema(marshmallow.Schema):

@@ -13,6 +13,7 @@ from db.app import transaction
 from db.models.servers import OFFLINE, ONLINE
 from db.models.tasks import Task
 from db.paging import Page, PageRequest
+from webapp import browser
 from webapp.access import caller, requires
 from webapp.api.base import Blueprint
 from webapp.api.schemas import OK, OkSchema, PageQuery, Schema, Sentence, Text, Time, page_of
@@ -145,4 +146,4 @@ def sync(server_id: uuid.UUID, **options: bool) -> Task:
 
 
 def _check_result(failure: Message | None) -> dict[str, str]:
-    return {"status": OFFLINE if failure else ONLINE, "detail": failure.text() if failure else ""}
+    return {"status": OFFLINE if failure else ONLINE, "detail": failure.text(browser.language()) if failure else ""}
