@@ -2,12 +2,14 @@
 
 import uuid
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, Text, cast, func, select
 
 from db.app import db
 from db.models.audit import AuditEntry
+from db.paging import Listing
 
 
 class Caller(NamedTuple):
@@ -28,6 +30,23 @@ def changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     names = [name for name in {**old, **new} if old.get(name) != new.get(name)]
     sides = {"old": old, "new": new}
     return {side: {name: values[name] for name in names if name in values} for side, values in sides.items() if values}
+
+
+def listing(since: datetime | None = None, until: datetime | None = None, **equal: str) -> Listing:
+    """`equal` picks by `user`, `module`, `action` or `result`, in any letter case."""
+    table = AuditEntry.__table__
+    view = select(table).where(
+        *(func.lower(table.c[name]) == func.lower(value.strip()) for name, value in equal.items() if value.strip()),
+        *([AuditEntry.ts >= since] if since else []),
+        *([AuditEntry.ts < until] if until else []),
+    )
+    plain = {name: [table.c[name]] for name in ("user", "action", "target", "module", "result")}
+    return Listing(
+        view,
+        AuditEntry.id,
+        searched=[*(column for (column,) in plain.values()), AuditEntry.ip_address, cast(AuditEntry.detail, Text)],
+        sorts={"-ts": [AuditEntry.ts], **plain, "ipAddress": [AuditEntry.ip_address]},
+    )
 
 
 def newest(count: int) -> Select[Any]:

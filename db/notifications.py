@@ -1,14 +1,26 @@
-"""Things that an admin should look at."""
+"""Things that an admin should look at. All users share which of them have been read."""
 
+import uuid
+from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import update
+import redis
+from sqlalchemy import ColumnElement, Text, cast, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from core.messages import Message
+from core.errors import NotFound
+from core.messages import Message, Phrase
 from core.times import now
-from db.app import db
+from db import audit
+from db.app import after_commit, db
+from db.audit import Caller
 from db.models.notifications import OPEN, Notification
+from db.paging import Listing
+from db.runtime import cache
+
+NOT_FOUND = Phrase("notification_not_found", "There is no such notification.")
+
+_shown = Notification.dismissed_at.is_(None)
 
 
 def notify(source_type: str, source_id: str, level: str, title: Message, message: Message, **details: Any) -> None:
@@ -16,8 +28,55 @@ def notify(source_type: str, source_id: str, level: str, title: Message, message
     source = {"source_type": source_type, "source_id": source_id}
     notification = insert(Notification).values(**source, level=level, title=title, message=message, details=details)
     db.session.execute(notification.on_conflict_do_nothing(index_elements=list(source), index_where=OPEN))
+    after_commit(cache.forget, cache.UNREAD_COUNT)
+
+
+def is_shown(source_type: str, source_id: str) -> bool:
+    return bool(db.session.scalar(select(exists().where(_shown, _of_source(source_type, source_id)))))
 
 
 def dismiss(source_type: str, source_id: str) -> None:
-    of_source = update(Notification).filter_by(source_type=source_type, source_id=source_id, dismissed_at=None)
-    db.session.execute(of_source.values(dismissed_at=now()))
+    _change(_of_source(source_type, source_id), dismissed_at=now())
+
+
+def mark_read(notification_id: uuid.UUID, caller: Caller) -> None:
+    if not _change(Notification.id == notification_id, read_at=func.coalesce(Notification.read_at, now())):
+        raise NotFound(NOT_FOUND())
+    audit.record(caller, "System", "notifications.read", str(notification_id))
+
+
+def mark_all_read(caller: Caller) -> None:
+    count = _change(Notification.read_at.is_(None), read_at=now())
+    audit.record(caller, "System", "notifications.read_all", "all", count=count)
+
+
+def clear(caller: Caller) -> None:
+    audit.record(caller, "System", "notifications.clear", "all", count=_change(dismissed_at=now()))
+
+
+def unread_count() -> int:
+    count = db.session.scalar(select(func.count()).select_from(Notification).where(OPEN)) or 0
+    with suppress(redis.RedisError):
+        cache.show_unread_count(count)
+    return count
+
+
+def listing() -> Listing:
+    """Those that have not been dismissed."""
+    return Listing(
+        select(Notification.__table__).where(_shown),
+        Notification.id,
+        searched=[Notification.source_type, cast(Notification.details, Text)],
+        sorts={"-createdAt": [Notification.created_at], "level": [Notification.level]},
+    )
+
+
+def _of_source(source_type: str, source_id: str) -> ColumnElement[bool]:
+    return (Notification.source_type == source_type) & (Notification.source_id == source_id)
+
+
+def _change(*conditions: ColumnElement[bool], **values: Any) -> int:
+    count = db.session.connection().execute(update(Notification).where(_shown, *conditions).values(values)).rowcount
+    if count:
+        after_commit(cache.forget, cache.UNREAD_COUNT)
+    return count

@@ -1,6 +1,6 @@
 from typing import Any
 
-from sqlalchemy.orm import Mapped
+from sqlalchemy.orm import Mapped, mapped_column
 
 from db.models.base import Base, Created, SerialKey
 
@@ -9,7 +9,7 @@ class AuditEntry(Base):
     __tablename__ = "audit"
 
     id: Mapped[SerialKey]
-    ts: Mapped[Created]
+    ts: Mapped[Created] = mapped_column(index=True)
     user: Mapped[str]
     ip_address: Mapped[str | None]
     module: Mapped[str]

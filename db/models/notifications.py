@@ -12,7 +12,10 @@ OPEN = text("dismissed_at IS NULL AND read_at IS NULL")
 
 class Notification(Base):
     __tablename__ = "notifications"
-    __table_args__ = (Index("notifications_open_key", "source_type", "source_id", unique=True, postgresql_where=OPEN),)
+    __table_args__ = (
+        Index("notifications_open_key", "source_type", "source_id", unique=True, postgresql_where=OPEN),
+        Index("notifications_shown_idx", "source_type", "source_id", postgresql_where=text("dismissed_at IS NULL")),
+    )
 
     id: Mapped[RandomKey]
     level: Mapped[str]

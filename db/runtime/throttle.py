@@ -1,5 +1,6 @@
 """Counts sign-in attempts. While Redis is down, each process counts on its own."""
 
+import unicodedata
 from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
@@ -9,6 +10,7 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import FixedWindowRateLimiter
 
+from core.secrets import token_hash
 from db.runtime.client import PREFIX, client
 
 T = TypeVar("T")
@@ -24,14 +26,20 @@ def admit(username: str, address: str) -> bool:
 
     The count is per account and address: nobody can lock an admin out from elsewhere.
     """
-    return _count(lambda limiter: limiter.test(_PER_ADDRESS, address) and limiter.hit(_PER_ACCOUNT, address, username))
+    account = _account(username)
+    return _count(lambda limiter: limiter.test(_PER_ADDRESS, address) and limiter.hit(_PER_ACCOUNT, address, account))
 
 
 def note_outcome(username: str, address: str, *, succeeded: bool) -> None:
     if succeeded:
-        _count(lambda limiter: limiter.clear(_PER_ACCOUNT, address, username))
+        _count(lambda limiter: limiter.clear(_PER_ACCOUNT, address, _account(username)))
     else:
         _count(lambda limiter: limiter.hit(_PER_ADDRESS, address))
+
+
+def _account(username: str) -> str:
+    """Hashed, since people type passwords into that box. Folded at least as far as PostgreSQL folds a name."""
+    return token_hash(unicodedata.normalize("NFKD", username.strip().casefold()).replace("\u0307", ""))
 
 
 def _count(action: Callable[[FixedWindowRateLimiter], T]) -> T:

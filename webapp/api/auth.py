@@ -4,34 +4,20 @@ from flask import request
 from marshmallow import fields
 
 from actors import accounts as actions
-from db import accounts
-from db.app import transaction
+from core.accounts import LONGEST_PASSWORD
 from db.models.accounts import User
 from webapp import access
 from webapp.access import ANY_USER, ANYONE, requires
 from webapp.api.base import Blueprint
 from webapp.api.schemas import OK, OkSchema, Schema, Text, Time
+from webapp.api.users import UserSchema
 
 blueprint = Blueprint("auth", "Signing in and out")
 
 
-class UserSchema(Schema):
-    id = fields.UUID()
-    username = fields.String()
-    email = fields.String()
-    display_name = fields.String()
-    role = fields.Function(lambda user: user.role_keys[0], metadata={"type": "string"})
-    source = fields.Constant("local")
-    disabled = fields.Boolean()
-    permissions = fields.Function(lambda user: sorted(user.permissions), metadata={"type": "array"})
-    last_login_at = Time()
-    created_at = Time(data_key="created_at")
-    updated_at = Time(data_key="updated_at")
-
-
 class CredentialsSchema(Schema):
     username = Text(load_default="")
-    password = Text(1024, load_default="")
+    password = Text(LONGEST_PASSWORD, load_default="")
     provider = Text(load_default="local")
 
 
@@ -41,6 +27,17 @@ class LoginSchema(Schema):
     expires_at = Time(data_key="expires_at")
     last_seen_at = Time(data_key="last_seen_at")
     user = fields.Nested(UserSchema)
+
+
+class PasswordChangeSchema(Schema):
+    old_password = Text(LONGEST_PASSWORD, data_key="old_password", load_default="")
+    new_password = Text(LONGEST_PASSWORD, data_key="new_password", load_default="")
+    confirm_password = Text(LONGEST_PASSWORD, data_key="confirm_password", load_default="")
+
+
+class ProviderListSchema(Schema):
+    items = fields.List(fields.Dict(), required=True)
+    total = fields.Integer(required=True)
 
 
 @blueprint.post("/auth/login")
@@ -59,8 +56,7 @@ def login(username: str, password: str, provider: str) -> dict[str, Any]:
 @blueprint.response(200, OkSchema)
 def logout() -> dict[str, str]:
     """End the login that the token stands for"""
-    with transaction():
-        accounts.close_login(access.token())
+    actions.sign_out(access.token(), request.remote_addr)
     return OK
 
 
@@ -70,3 +66,22 @@ def logout() -> dict[str, str]:
 def me() -> User:
     """The signed-in user"""
     return access.current_user()
+
+
+@blueprint.post("/auth/change-password")
+@requires(ANY_USER)
+@blueprint.arguments(PasswordChangeSchema, as_kwargs=True)
+@blueprint.response(200, OkSchema)
+def change_password(**passwords: str) -> dict[str, str]:
+    """Change your password, which ends your other logins"""
+    actions.change_password(access.caller(), access.token(), **passwords)
+    return OK
+
+
+@blueprint.get("/auth/providers")
+@requires(ANYONE)
+@blueprint.doc(security=[])
+@blueprint.response(200, ProviderListSchema)
+def list_providers() -> dict[str, Any]:
+    """Outside sign-in providers, for clients that ask. There are none: all accounts are local"""
+    return {"items": [], "total": 0}

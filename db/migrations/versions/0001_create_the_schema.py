@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("detail", postgresql.JSONB(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("audit_pkey")),
     )
+    op.create_index(op.f("audit_ts_idx"), "audit", ["ts"], unique=False)
     op.create_table(
         "exclusions",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
@@ -212,6 +213,13 @@ def upgrade() -> None:
         unique=True,
         postgresql_where=sa.text("dismissed_at IS NULL AND read_at IS NULL"),
     )
+    op.create_index(
+        "notifications_shown_idx",
+        "notifications",
+        ["source_type", "source_id"],
+        unique=False,
+        postgresql_where=sa.text("dismissed_at IS NULL"),
+    )
     op.create_table(
         "records",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
@@ -301,6 +309,18 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("reservations_history_target_id_until_idx"), "reservations_history", ["target_id", "until"], unique=False
+    )
+    op.create_table(
+        "roles",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("permissions", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("roles_pkey")),
+        sa.UniqueConstraint("key", name=op.f("roles_key_key")),
     )
     op.create_table(
         "schedules",
@@ -493,6 +513,20 @@ def upgrade() -> None:
     )
     op.create_index(op.f("zones_history_target_id_until_idx"), "zones_history", ["target_id", "until"], unique=False)
     op.create_table(
+        "api_tokens",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_used_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("api_tokens_user_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("api_tokens_pkey")),
+        sa.UniqueConstraint("token_hash", name=op.f("api_tokens_token_hash_key")),
+    )
+    op.create_index("api_tokens_name_key", "api_tokens", ["user_id", sa.literal_column("lower(name)")], unique=True)
+    op.create_table(
         "expected_hosts",
         sa.Column("region_id", sa.Uuid(), nullable=False),
         sa.Column("address", postgresql.INET(), nullable=False),
@@ -633,6 +667,7 @@ def downgrade() -> None:
     op.drop_table("logins")
     op.drop_table("jobs")
     op.drop_table("expected_hosts")
+    op.drop_table("api_tokens")
     op.drop_table("zones_history")
     op.drop_table("zones")
     op.drop_table("users")
@@ -645,6 +680,7 @@ def downgrade() -> None:
     op.drop_table("scopes_history")
     op.drop_table("scopes")
     op.drop_table("schedules")
+    op.drop_table("roles")
     op.drop_table("reservations_history")
     op.drop_table("reservations")
     op.drop_table("regions")
