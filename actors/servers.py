@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from actors import health
 from actors.engine.advance import end_queued_units
-from core import server_options
+from core import server_kinds, server_options
 from core import servers as rules
 from core.errors import Invalid
 from core.messages import Phrase
@@ -20,18 +20,18 @@ from db.models.servers import Server
 
 DELETED = Phrase("server_deleted", "The server was deleted.")
 ROLE_IS_FIXED = Phrase("invalid_server.role_change", "A server's role cannot change. Add another server.")
+KIND_IS_FIXED = Phrase("invalid_server.kind_change", "A server's kind cannot change. Add another server.")
 KEY_NEEDED = Phrase(
     "invalid_server.key_needed", "Enter the API key again: the stored one is not sent to a new address."
 )
 
 
 def endpoint_of(fields: Mapping[str, Any]) -> rules.Endpoint:
-    return rules.Endpoint(
-        rules.clean_role(fields.get("role", "")),
-        rules.clean_url(fields.get("agent_url", "")),
-        rules.clean_key(fields.get("api_key", "")),
-        fields.get("tls_insecure", False),
-    )
+    role, url = rules.clean_role(fields.get("role", "")), rules.clean_url(fields.get("agent_url", ""))
+    kind = server_kinds.clean_kind(fields.get("kind", ""), role, url)
+    key = server_kinds.clean_credentials(fields.get("api_key", ""), kind)
+    zones = server_kinds.clean_zones(fields.get("zones", ()), kind)
+    return rules.Endpoint(role, url, key, fields.get("tls_insecure", False), kind=kind, zones=zones)
 
 
 def register(fields: Mapping[str, Any], caller: Caller) -> uuid.UUID:
@@ -39,6 +39,7 @@ def register(fields: Mapping[str, Any], caller: Caller) -> uuid.UUID:
     name, endpoint = rules.clean_name(fields.get("name", "")), endpoint_of(fields)
     server = Server(name=name, host=fields.get("host", "").strip() or name, role=endpoint.role)
     server.agent_url, server.tls_insecure = endpoint.url, endpoint.tls_insecure
+    server.kind, server.zones = endpoint.kind, list(endpoint.zones)
     server.encrypted_key = encrypt(endpoint.key)
     with transaction():
         partners.lock()
@@ -54,18 +55,19 @@ def update(server_id: uuid.UUID, fields: Mapping[str, Any], caller: Caller) -> N
         partners.lock()
         server = servers.get(server_id, lock=True)
         old = _audited(server)
-        endpoint = endpoint_of(
-            {"role": server.role, "agent_url": server.agent_url, "tls_insecure": server.tls_insecure, **fields}
-        )
+        kept = {name: getattr(server, name) for name in ("role", "kind", "agent_url", "zones", "tls_insecure")}
+        endpoint = endpoint_of({**kept, **fields})
         if endpoint.role != server.role:
             raise Invalid(ROLE_IS_FIXED(), field="role")
+        if endpoint.kind != server.kind:
+            raise Invalid(KIND_IS_FIXED(), field="kind")
         if server.encrypted_key and not endpoint.key and urlsplit(endpoint.url)[:2] != urlsplit(server.agent_url)[:2]:
             raise Invalid(KEY_NEEDED(), field="apiKey")
         if endpoint.url != server.agent_url:
             server.agent_url, server.legacy = endpoint.url, None
         server.name = rules.clean_name(fields.get("name", server.name))
         server.host = fields.get("host", server.host).strip() or server.name
-        server.tls_insecure = endpoint.tls_insecure
+        server.tls_insecure, server.zones = endpoint.tls_insecure, list(endpoint.zones)
         server.encrypted_key = encrypt(endpoint.key) or server.encrypted_key
         servers.save(server)
         _set_options(server, fields)
@@ -100,7 +102,9 @@ def _audited(server: Server) -> dict[str, Any]:
         "name": server.name,
         "host": server.host,
         "role": server.role,
+        "kind": server.kind,
         "agentUrl": server.agent_url,
+        "zones": server.zones,
         "tlsInsecure": server.tls_insecure,
         "readOnly": server.read_only,
         "paused": server.paused,

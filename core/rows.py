@@ -39,10 +39,14 @@ class Description(Row, frozen=True):
 
 
 class Content:
-    """All the rows that one read found in a target, by kind."""
+    """All the rows that one read found in a target, by kind.
 
-    def __init__(self, rows: Mapping[type[Row], Sequence[Row]]) -> None:
+    `marker` is something that the server changes along with them, such as a zone's serial.
+    """
+
+    def __init__(self, rows: Mapping[type[Row], Sequence[Row]], marker: str | None = None) -> None:
         self.rows = rows
+        self.marker = marker
 
     @cached_property
     def _encoded(self) -> dict[type[Row], bytes]:

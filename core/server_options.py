@@ -7,6 +7,7 @@ from typing import Any
 
 from core.errors import Invalid
 from core.messages import Phrase
+from core.server_kinds import split_names
 from core.servers import DHCP, DNS
 
 DEFAULT_NETWORK = "default"
@@ -49,7 +50,7 @@ def _label(text: str | None) -> str:
 
 
 def _zone_patterns(entries: Iterable[str]) -> list[str]:
-    typed = re.findall(r"[^\s,;\uff0c\uff1b\u3001]+", " ".join(entries).lower())
+    typed = split_names(entries)
     for pattern in typed:
         if not re.fullmatch(r"[\w*][\w*./-]*", pattern):
             raise Invalid(BAD_ZONE_PATTERN(pattern=pattern), field="excludedZones")

@@ -12,18 +12,24 @@ from core.messages import Phrase
 DNS = "DNS"
 DHCP = "DHCP"
 
+# The kinds of server: a Windows agent, any DNS server by zone transfer, and Kea.
+AGENT = "agent"
+AXFR = "axfr"
+KEA = "kea"
+
 MISSING_NAME = Phrase("invalid_server.name", "The server needs a name, on one line.")
 UNKNOWN_ROLE = Phrase("invalid_server.role", "The role must be DNS or DHCP.")
 UNSENDABLE_KEY = Phrase("invalid_server.key", "The API key may hold only printable ASCII characters.")
 BAD_URL = Phrase(
     "invalid_agent_url",
-    "The URL must look like http://host:8460 or https://host/path, with no user name, query or spaces.",
+    "The URL must look like http://host:8460, https://host/path or dns://host, with no user name, query or spaces.",
 )
 FORBIDDEN_ADDRESS = Phrase(
     "invalid_agent_url.address", "{address} is a link-local, multicast or unspecified address, which no server has."
 )
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+DNS_PORT = 53
+_DEFAULT_PORTS = {"http": 80, "https": 443, "dns": DNS_PORT}
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,8 @@ class Endpoint:
     tls_insecure: bool
     legacy: bool | None = None
     calls_per_second: int | None = None
+    kind: str = AGENT
+    zones: tuple[str, ...] = ()
 
 
 def clean_name(name: str) -> str:
@@ -64,7 +72,8 @@ def clean_url(url: str) -> str:
     except ValueError:
         raise Invalid(BAD_URL(), field="agentUrl") from None
     plain = re.fullmatch(r"[\w.:-]+", host) and not re.search(r"[\s?#@\x00-\x1f]", url.strip())
-    if parts.scheme not in _DEFAULT_PORTS or not plain or port == 0:
+    has_stray_path = parts.scheme == "dns" and parts.path.strip("/")
+    if parts.scheme not in _DEFAULT_PORTS or not plain or port == 0 or has_stray_path:
         raise Invalid(BAD_URL(), field="agentUrl")
     if is_forbidden_address(host):
         raise Invalid(FORBIDDEN_ADDRESS(address=host), field="agentUrl")

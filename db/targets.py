@@ -32,6 +32,16 @@ class Read(NamedTuple):
     description: Description | None = None
 
 
+class Skip(NamedTuple):
+    """A target that was not read, because the server still gave its marker at this time."""
+
+    id: int
+    at: datetime
+    marker: str
+
+
+# Whatever changes a target's rows, other than a read, clears its digest.
+_AS_MARKED = "digest IS NOT NULL AND error IS NULL"
 _KNOWN = """SELECT t.id, coalesce(z.name, t.key), t.digest, t.counts
     FROM targets t LEFT JOIN zones z ON z.target_id = t.id WHERE t.removed_at IS NULL"""
 
@@ -96,22 +106,51 @@ def store_reads(reads: Sequence[Read]) -> Tallies:
     tallies = write_readings(
         [_reading(read, read.content) for read in reads if read.content.digest != digests[read.target.id]]
     )
+    _forget_skips([read for read in reads if read.content.marker and read.target.id in tallies])
     noted = [
-        {"id": read.target.id, "at": read.began_at, "digest": read.content.digest}
+        {"id": read.target.id, "at": read.began_at, "digest": read.content.digest, "marker": read.content.marker}
         | ({"counts": _counts(tallies[read.target.id])} if read.target.id in tallies else {})
         for read in reads
     ]
     sql(
         f"""WITH read AS (
-            SELECT * FROM json_to_recordset(%(reads)s) AS (id bigint, at timestamptz, digest text, counts jsonb)
+            SELECT * FROM json_to_recordset(%(reads)s)
+            AS (id bigint, at timestamptz, digest text, marker text, counts jsonb)
         ), noted AS ({_NOTE_READS})
         UPDATE targets t SET as_of = at, read_at = at, digest = read.digest, error = NULL,
-            counts = coalesce(read.counts, t.counts)
+            counts = coalesce(read.counts, t.counts), marker = read.marker,
+            marked_at = CASE WHEN read.marker IS NOT NULL THEN at END
         FROM read WHERE t.id = read.id AND t.id = ANY(%(ids)s)""",
         reads=to_json(noted),
         ids=list(digests),
     )
     return tallies
+
+
+def trusted_markers(server_id: uuid.UUID) -> dict[int, str]:
+    """By target. Some servers change data and not its marker, so each is read in full every day.
+
+    It is 23 hours, so that a daily refresh never falls just short.
+    """
+    rows = sql(
+        f"""SELECT id, marker FROM targets
+        WHERE server_id = %(server)s AND {_AS_MARKED} AND marked_at > now() - interval '23 hours'""",
+        server=server_id,
+    )
+    return {target_id: marker for target_id, marker in rows}  # noqa: C416
+
+
+def store_skips(skips: Sequence[Skip]) -> None:
+    """Each counts as a read that found no change."""
+    current = _lock_unless_newer({skip.id: skip.at for skip in skips})
+    sql(
+        f"""WITH read AS (
+            SELECT id, at FROM json_to_recordset(%(skips)s) AS (id bigint, at timestamptz, marker text)
+            JOIN targets USING (id, marker) WHERE {_AS_MARKED}
+        ), noted AS ({_NOTE_READS})
+        UPDATE targets t SET as_of = at, read_at = at FROM read WHERE t.id = read.id""",
+        skips=to_json([skip._asdict() for skip in skips if skip.id in current]),
+    )
 
 
 def store_failures(failures: Mapping[int, tuple[Message, datetime]]) -> None:
@@ -150,6 +189,18 @@ def remove_all(server_id: uuid.UUID) -> None:
 
 _NOTE_READS = """INSERT INTO target_reads SELECT id, at::date, ARRAY[at] FROM read
     ON CONFLICT (target_id, day) DO UPDATE SET times = target_reads.times || excluded.times"""
+
+
+def _forget_skips(changed: Sequence[Read]) -> None:
+    """Rows that changed under the same marker may have done so at any time since the last full read."""
+    if changed:
+        sql(
+            """UPDATE target_reads r SET times = ARRAY(SELECT at FROM unnest(r.times) at WHERE at <= t.marked_at)
+            FROM targets t JOIN unnest(%(ids)s::bigint[], %(markers)s::text[]) read (id, marker) USING (id, marker)
+            WHERE r.target_id = t.id AND r.day >= t.marked_at::date AND t.digest IS NOT NULL""",
+            ids=[read.target.id for read in changed],
+            markers=[read.content.marker for read in changed],
+        )
 
 
 def _lock_unless_newer(times: Mapping[int, datetime]) -> dict[int, str | None]:

@@ -15,7 +15,7 @@ from core.messages import Phrase
 from core.rows import Content, Description
 from db import dns, rows, targets
 from db.app import transaction
-from db.targets import Known, Read
+from db.targets import Known, Read, Skip
 
 EMPTY_LIST = Phrase(
     "empty_list",
@@ -86,8 +86,10 @@ class Reader:
             raise SourceFailure(EMPTY_LIST(count=len(held)))
         return listed
 
-    def _read(self, attempt: Attempt) -> Read | Gone:
+    def _read(self, attempt: Attempt) -> Read | Skip | Gone:
         target = steps.target_of(attempt.subject, attempt.params)
+        if (marker := attempt.params.get("marker")) and marker == self._source.marker(target.name):
+            return Skip(target.id, attempt.began_at, marker)
         return self.read_or_confirm_gone(target, attempt.began_at, describe=attempt.params.get("describe", False))
 
     def read_or_confirm_gone(self, target: Known, began_at: datetime, *, describe: bool) -> Read | Gone:

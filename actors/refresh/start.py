@@ -12,7 +12,7 @@ from actors.sources import connect
 from core import refresh
 from core.errors import Conflict, Invalid
 from core.messages import Phrase
-from core.servers import DHCP, DNS, Endpoint
+from core.servers import DHCP, DNS
 from core.settings import Settings
 from db import audit, dhcp, dns, servers, settings, targets, tasks
 from db.audit import Caller
@@ -98,12 +98,11 @@ def _refresh_target(task_type: str, view: Any, caller: Caller | None, accept_emp
         resource_id=str(target.id),
         resource_name=view["name"],
     )
-    # Only its traits are asked for: no call is made, so no key is needed.
-    with closing(connect(Endpoint(server.role, server.agent_url, "", False, server.legacy))) as source:
+    with closing(connect(server.keyless_endpoint)) as source:
         lanes = source.most_calls(task.options["lanes"][server.role], whole_server=False)
     job = Job(resource=server.id, name=server.name, queue=QUICK, exclusive=False, lanes=lanes)
     job.time_limit = limits.agent_full_sync_timeout_seconds
-    submit(REFRESH, task, [(job, [steps.read_unit(target, **params)])], TARGET_RUNNING())
+    submit(REFRESH, task, [(job, [steps.read_unit(target, None, **params)])], TARGET_RUNNING())
     return task
 
 

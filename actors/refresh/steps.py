@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from core.rows import Description
-from db.targets import Known, Read
+from db.targets import Known, Read, Skip
 from db.tasks import NewUnit
 
 # A whole server: CHECK, then LIST, then a READ per target, then TIDY if the source needs it. One target: a READ.
@@ -31,11 +31,15 @@ class Gone(NamedTuple):
     target: Known
 
 
-Finding = Checked | Listed | Read | Gone | None
+Finding = Checked | Listed | Read | Skip | Gone | None
 
 
-def read_unit(target: Known, **params: bool) -> NewUnit:
-    """`describe` also reads the target's own fields. `reverse_zones` goes on to the zone's reverse zones."""
+def read_unit(target: Known, marker: str | None = None, **flags: bool) -> NewUnit:
+    """The read is skipped if the server still gives `marker`.
+
+    `describe` also reads the target's own fields. `reverse_zones` goes on to the zone's reverse zones.
+    """
+    params = {**flags, "marker": marker} if marker else flags
     return NewUnit(READ, target.name, {"target": [target.id, target.digest, target.counts], **params})
 
 

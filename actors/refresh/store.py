@@ -14,7 +14,7 @@ from db import dns, notifications, servers, targets, tasks
 from db.app import after_commit
 from db.models.servers import Server
 from db.rows import Tally
-from db.targets import Known, Read
+from db.targets import Known, Read, Skip
 from db.tasks import NewUnit
 
 MASS_REMOVAL_TITLE = Phrase("mass_removal.title", "Many rows were removed")
@@ -55,7 +55,7 @@ def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding
         remove_gone(job, targets.store_listing(server.id, found.descriptions, began_at), began_at)
         tasks.set_limits(job.job_id, lanes=found.lanes)
         # A target that hangs would otherwise stay the stalest, and use up every window.
-        _plan_reads(job, targets.stalest_first(server.id, last_if=NO_ANSWER.code))
+        _plan_reads(job, targets.stalest_first(server.id, last_if=NO_ANSWER.code), targets.trusted_markers(server.id))
 
 
 def _store_reads(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
@@ -72,13 +72,15 @@ def _store_reads(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
         else:
             warn_of_mass_removal(job, target, tallies.get(target.id, {}))
             if attempt.params.get("reverse_zones"):
-                _plan_reads(job, targets.known(dns.reverse_zone_ids(target.id)))
+                _plan_reads(job, targets.known(dns.reverse_zone_ids(target.id)), {})
+    if skips := [outcome.value for outcome in outcomes if isinstance(outcome.value, Skip)]:
+        targets.store_skips(skips)
     if failures:
         targets.store_failures(failures)
 
 
-def _plan_reads(job: Assignment, planned: Sequence[Known]) -> None:
-    tasks.add_units({job.job_id: [steps.read_unit(target) for target in planned]})
+def _plan_reads(job: Assignment, planned: Sequence[Known], markers: Mapping[int, str]) -> None:
+    tasks.add_units({job.job_id: [steps.read_unit(target, markers.get(target.id)) for target in planned]})
     after_commit(wake_lanes, (job.resource,), first=True)
 
 

@@ -47,6 +47,10 @@ class Source(ABC):
         """A target's own fields, if a refresh of just that target should fetch them."""
         return None
 
+    def marker(self, name: str) -> str | None:
+        """The `Content.marker` that a read would give now, if the server can tell that cheaply."""
+        return None
+
     @abstractmethod
     def read(self, name: str) -> Content:
         """Everything in one target."""

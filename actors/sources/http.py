@@ -13,18 +13,14 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from actors.sources.deadline import TimedOut, seconds_left
+from actors.sources.tcp import CONNECT_SECONDS, CUT_OFF, TOO_LARGE, UNREACHABLE, open_connection
 from core.config import MEGABYTE, config
 from core.errors import SourceFailure
 from core.messages import Phrase
-from core.servers import FORBIDDEN_ADDRESS, is_forbidden_address
 
-UNREACHABLE = Phrase("unreachable", "Cannot connect: {error}. Check that the server runs, and its URL and firewall.")
 TLS_FAILED = Phrase("tls_failed", "TLS failed: {error}. Check the certificate, and whether the URL should be http.")
-CUT_OFF = Phrase("cut_off", "The connection broke before the reply was complete. Check the server's log.")
-TOO_LARGE = Phrase("reply_too_large", "The reply is larger than {megabytes} MB, the limit NETLEDGER_MAX_REPLY_MB sets.")
 REDIRECTED = Phrase("redirected", "The server redirects (HTTP {status}), which is not followed. Enter its final URL.")
 
-CONNECT_SECONDS = 20
 CHUNK_BYTES = MEGABYTE
 
 # An admin who turns certificate checks off for a server needs no reminder on each call.
@@ -124,11 +120,8 @@ class _Connection(urllib3.connection.HTTPConnection):
     response_class = _TimedResponse
 
     def _new_conn(self) -> socket.socket:
-        # A name can resolve to an address that would be refused in a URL.
-        sock = super()._new_conn()
-        if is_forbidden_address(address := sock.getpeername()[0]):
-            sock.close()
-            raise SourceFailure(FORBIDDEN_ADDRESS(address=address))
+        sock = open_connection(self._dns_host, self.port)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return sock
 
 

@@ -1,4 +1,5 @@
 import uuid
+from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Index, text
@@ -7,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from core.messages import Message
 from core.secrets import decrypt
 from core.server_options import DEFAULT_NETWORK
-from core.servers import Endpoint
+from core.servers import AGENT, Endpoint
 from db.models.base import Base, Created, RandomKey
 
 ONLINE = "Online"
@@ -28,7 +29,9 @@ class Server(Base):
     name: Mapped[str]
     host: Mapped[str]
     role: Mapped[str]
+    kind: Mapped[str] = mapped_column(default=AGENT)
     agent_url: Mapped[str]
+    zones: Mapped[list[str]] = mapped_column(default=list, comment="What to read, of a server that cannot list them")
     encrypted_key: Mapped[str | None]
     tls_insecure: Mapped[bool]
     legacy: Mapped[bool | None]
@@ -52,5 +55,10 @@ class Server(Base):
 
     @property
     def endpoint(self) -> Endpoint:
-        key = decrypt(self.encrypted_key)
-        return Endpoint(self.role, self.agent_url, key, self.tls_insecure, self.legacy, self.calls_per_second)
+        return replace(self.keyless_endpoint, key=decrypt(self.encrypted_key))
+
+    @property
+    def keyless_endpoint(self) -> Endpoint:
+        """For asking a source about its traits, which makes no call."""
+        options = (self.tls_insecure, self.legacy, self.calls_per_second, self.kind, tuple(self.zones))
+        return Endpoint(self.role, self.agent_url, "", *options)

@@ -31,6 +31,8 @@ class Target(Base):
     server_id: Mapped[uuid.UUID] = mapped_column(ForeignKey(Server.id))
     key: Mapped[str] = mapped_column(comment="The zone's name in lower case, or the scope's id on its server")
     digest: Mapped[str | None]
+    marker: Mapped[str | None] = mapped_column(comment="While the server gives the same one, a read may be skipped")
+    marked_at: Mapped[datetime | None] = mapped_column(comment="When the read that gave the marker began")
     counts: Mapped[dict[str, Any]] = mapped_column(server_default="{}", comment="Rows held, by kind")
     as_of: Mapped[datetime] = mapped_column(comment="A read that began before this may not change the target")
     read_at: Mapped[datetime | None] = mapped_column(comment="When the last successful read began")

@@ -34,8 +34,16 @@ class ServerSchema(Schema):
     name = Text()
     host = Text()
     role = Text(metadata={"description": "DNS or DHCP"})
+    kind = Text(metadata={"description": "agent, axfr or kea. By default axfr for a dns:// URL, and else agent"})
     agent_url = Text(1024)
-    api_key = Text(1024, load_only=True)
+    zones = fields.List(
+        Text(), validate=validate.Length(max=10_000), metadata={"description": "The zones to transfer, for axfr"}
+    )
+    api_key = Text(
+        1024,
+        load_only=True,
+        metadata={"description": "An agent's key, a TSIG key as algorithm:name:secret, or Kea's user:password"},
+    )
     has_api_key = fields.Boolean(dump_only=True)
     tls_insecure = fields.Boolean()
     read_only = fields.Boolean(metadata={"description": "No edit reaches it"})

@@ -373,7 +373,14 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("agent_url", sa.Text(), nullable=False),
+        sa.Column(
+            "zones",
+            postgresql.ARRAY(sa.Text()),
+            nullable=False,
+            comment="What to read, of a server that cannot list them",
+        ),
         sa.Column("encrypted_key", sa.Text(), nullable=True),
         sa.Column("tls_insecure", sa.Boolean(), nullable=False),
         sa.Column("legacy", sa.Boolean(), nullable=True),
@@ -616,6 +623,12 @@ def upgrade() -> None:
             "key", sa.Text(), nullable=False, comment="The zone's name in lower case, or the scope's id on its server"
         ),
         sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column(
+            "marker", sa.Text(), nullable=True, comment="While the server gives the same one, a read may be skipped"
+        ),
+        sa.Column(
+            "marked_at", sa.DateTime(timezone=True), nullable=True, comment="When the read that gave the marker began"
+        ),
         sa.Column("counts", postgresql.JSONB(), server_default="{}", nullable=False, comment="Rows held, by kind"),
         sa.Column(
             "as_of",
