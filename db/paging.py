@@ -1,6 +1,6 @@
 """Searching, sorting and paging, for every list."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -21,6 +21,14 @@ class PageRequest(NamedTuple):
     page_size: int = 50
     q: str = ""
     sort: str = ""
+
+
+class Shown(list[RowMapping]):
+    """A page's rows as the database gave them. `whole` selects those of every page, for an export."""
+
+    def __init__(self, rows: Sequence[RowMapping], whole: Callable[[], Select[Any]]) -> None:
+        super().__init__(rows)
+        self.whole = whole
 
 
 class Page(NamedTuple):
@@ -66,7 +74,7 @@ class Listing:
         keys = keys.order_by(*self._order(request.sort, backwards=after < before)).offset(min(before, after))
         shown = db.session.scalars(keys.limit(count)).all()
         items = db.session.execute(self.view.where(self.key.in_(shown)).order_by(*order)).mappings().all()
-        return Page(items, total, request.page, request.page_size)
+        return Page(Shown(items, lambda: self.rows(request.q, request.sort)), total, request.page, request.page_size)
 
     def _matching(self, q: str) -> list[ColumnElement[bool]]:
         if not (q := q.strip()):

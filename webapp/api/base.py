@@ -12,9 +12,12 @@ from webargs.flaskparser import FlaskParser
 from werkzeug.routing import BaseConverter
 
 from core.errors import Invalid
+from webapp.api.schemas import PageSchema
 from webapp.errors import INVALID_REQUEST
+from webapp.exports.lists import MEDIA_TYPES, FormatQuery, exportable
 
-Decorating = Callable[..., Callable[[Callable[..., Any]], Callable[..., Any]]]
+View = Callable[..., Any]
+Decorating = Callable[..., Callable[[View], View]]
 
 
 class Parser(FlaskParser):
@@ -48,11 +51,24 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
     put: Decorating
     delete: Decorating
     arguments: Decorating
-    response: Decorating
     doc: Decorating
 
     def __init__(self, subject: str, description: str) -> None:
         super().__init__(subject, __name__, url_prefix="/api", description=description)
+
+    def response(self, status: int, schema: Any = None, **options: Any) -> Callable[[View], View]:
+        respond: Callable[[View], View] = super().response(status, schema, **options)
+        if not (isinstance(schema, type) and issubclass(schema, PageSchema)):
+            return respond
+
+        def respond_or_export(view: View) -> View:
+            view = respond(exportable(view, schema().fields["items"].inner.schema))  # type: ignore[attr-defined]
+            for media_type in MEDIA_TYPES.values():
+                file = {"type": "string", "contentMediaType": media_type}
+                view = self.alt_response(status, schema=file, content_type=media_type, success=True)(view)
+            return self.arguments(FormatQuery, location="query", as_kwargs=True)(view)
+
+        return respond_or_export
 
 
 class UuidConverter(BaseConverter):

@@ -88,13 +88,17 @@ class ServerPageQuery(PageQuery):
     server_id = fields.UUID()
 
 
+class PageSchema(Schema):
+    """A route that answers with one of these also exports as CSV and XLSX."""
+
+
 @cache
 def page_of(item: type[marshmallow.Schema]) -> type[marshmallow.Schema]:
     page_fields: dict[str, fields.Field[Any]] = {
         "items": fields.List(fields.Nested(item), required=True),
         **{name: fields.Integer(required=True) for name in ("total", "page", "page_size")},
     }
-    return Schema.from_dict(page_fields, name=item.__name__.removesuffix("Schema") + "Page")
+    return PageSchema.from_dict(page_fields, name=item.__name__.removesuffix("Schema") + "Page")
 
 
 class TargetSchema(Schema):

@@ -1,0 +1,1 @@
+"""Any paged list as a CSV or XLSX file."""
