@@ -49,7 +49,8 @@ def claim(token: uuid.UUID, queue: str, most: int) -> list[Row[Any]]:
     rows = sql(
         f"""WITH job AS (
             SELECT j.id, j.task_id, j.deadline_at, head.attempts FROM lanes l, {_CLAIMABLE}
-            AND l.token = %(token)s AND j.resource = l.resource AND j.lanes > l.slot AND (j.queue = %(queue)s OR j.urgent)
+            AND l.token = %(token)s AND j.resource = l.resource AND j.lanes > l.slot
+                AND (j.queue = %(queue)s OR j.urgent)
             ORDER BY j.urgent DESC, j.id LIMIT 1
         )
         UPDATE units u SET status = 'running', token = %(token)s, attempts = u.attempts + 1
