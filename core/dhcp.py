@@ -48,7 +48,8 @@ class Lease(Row, frozen=True):
         if (self.mac, self.hostname, self.state) != (earlier.mac, earlier.hostname, earlier.state):
             return False
         # After a lapse someone else may have had the address, so the old period must not stretch over it.
-        return self.expires_at == earlier.expires_at or (earlier.expires_at or NEVER) >= read_at
+        in_time = min(earlier.expires_at or NEVER, self.expires_at or NEVER) >= read_at
+        return in_time or self.expires_at == earlier.expires_at
 
 
 class Reservation(Row, frozen=True):

@@ -1,16 +1,19 @@
 """Makes the stored rows of targets equal to what was read, writing only the difference and keeping history."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from core import dns
+from core.changes import Change, changes_between
+from core.dhcp import Scope
 from core.diff import Difference, Stored, compare, distinct
 from core.rows import Content, Row, unpack_numbers
 from db.app import sql
 from db.copy import Columns, Same, copy_rows
+from db.ledger.log import log_changes
 from db.models.snapshots import ROW_TABLES
 
 # Columns that are worked out from a target's key and its rows, for indexes and joins.
@@ -21,10 +24,13 @@ _DERIVED: dict[type[Row], dict[str, Callable[[str, Sequence[Any]], Sequence[Any]
 
 
 class Reading(NamedTuple):
+    """The first reading of a target has nothing to differ from, so it adds nothing to the change feed."""
+
     target_id: int
     key: str
     read_at: datetime
     content: Content
+    is_first: bool = False
 
 
 class Tally(NamedTuple):
@@ -59,6 +65,15 @@ def close_rows(target_ids: Sequence[int], until: datetime) -> None:
         )
 
 
+def log_removal(target_ids: Sequence[int], at: datetime) -> None:
+    """A zone or scope that is gone is one change, whatever it held."""
+    for kind in (dns.Zone, Scope):
+        fields = ", ".join(kind.__struct_fields__)
+        held = sql(f"SELECT target_id, {fields} FROM {kind.kind} WHERE target_id = ANY(%(ids)s)", ids=list(target_ids))
+        gone = {target_id: kind(*values) for target_id, *values in held}
+        log_changes(kind, [(target_id, row.key, at, Change(row, None)) for target_id, row in gone.items()])
+
+
 def load_rows(kind: type[Row], target_id: int) -> list[Row]:
     fields = ", ".join(kind.__struct_fields__)
     return [kind(*row) for row in sql(f"SELECT {fields} FROM {kind.kind} WHERE target_id = %(id)s", id=target_id)]
@@ -68,7 +83,7 @@ def _write_kind(kind: type[Row], readings: Sequence[Reading]) -> dict[int, Tally
     stored_ids = _ids_by_fingerprint(kind, [reading.target_id for reading in readings])
     fresh: dict[int, Mapping[int, Row]] = {}
     outdated_ids: list[int] = []
-    for target_id, _key, _at, content in readings:
+    for target_id, _key, _at, content, _is_first in readings:
         read = distinct(content.fingerprints(kind), content.rows[kind])
         stored = stored_ids[target_id]
         fresh[target_id] = {mark: read[mark] for mark in read.keys() - stored.keys()} if stored else read
@@ -80,12 +95,25 @@ def _write_kind(kind: type[Row], readings: Sequence[Reading]) -> dict[int, Tally
     table = ROW_TABLES[kind].current
     copy_rows(table, [_replacements(kind, reading, change) for reading, change in changes if change.replaced])
     copy_rows(table, [_additions(kind, reading, change) for reading, change in changes if change.added])
+    log_changes(kind, _feed_entries(changes, outdated))
 
     tallies = {}
     for reading, change in changes:
         before = len(stored_ids[reading.target_id])
         tallies[reading.target_id] = Tally(before, change.removed, before - change.removed + len(change.added))
     return tallies
+
+
+def _feed_entries(
+    changes: Sequence[tuple[Reading, Difference]], outdated: Mapping[int, list[Stored]]
+) -> Iterator[tuple[int, str, datetime, Change]]:
+    for reading, difference in changes:
+        if not reading.is_first:
+            closed = set(difference.closed_ids)
+            ended = [stored.row for stored in outdated[reading.target_id] if stored.id in closed]
+            begun = [*(each.row for each in difference.replaced if each.id in closed), *difference.added.values()]
+            for change in changes_between(ended, begun):
+                yield reading.target_id, reading.key, reading.read_at, change
 
 
 def _ids_by_fingerprint(kind: type[Row], target_ids: list[int]) -> dict[int, dict[int, int]]:
@@ -140,7 +168,9 @@ def _additions(kind: type[Row], reading: Reading, change: Difference) -> Columns
 def _replacements(kind: type[Row], reading: Reading, change: Difference) -> Columns:
     ids, first_seen, since, fingerprints, rows = zip(*change.replaced, strict=True)
     columns = _values(kind, reading, rows)
-    return {"id": ids, "first_seen": first_seen, "since": since, "fingerprint": fingerprints, **columns}
+    renewed_at = [None if began == reading.read_at else reading.read_at for began in since]
+    times = {"first_seen": first_seen, "since": since, "renewed_at": renewed_at}
+    return {"id": ids, "fingerprint": fingerprints, **times, **columns}
 
 
 def _values(kind: type[Row], reading: Reading, rows: Sequence[Row]) -> Columns:

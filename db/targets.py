@@ -11,7 +11,8 @@ from typing import NamedTuple
 from core.messages import Message
 from core.rows import Content, Description
 from db.app import sql, to_json
-from db.rows import Reading, Tallies, Tally, close_rows, write_readings
+from db.ledger.log import log_first_sync
+from db.rows import Reading, Tallies, Tally, close_rows, log_removal, write_readings
 
 
 class Known(NamedTuple):
@@ -30,6 +31,11 @@ class Read(NamedTuple):
     began_at: datetime
     content: Content
     description: Description | None = None
+
+
+class _Held(NamedTuple):
+    digest: str | None
+    is_unread: bool
 
 
 class Skip(NamedTuple):
@@ -66,7 +72,9 @@ def store_listing(server_id: uuid.UUID, listed: Sequence[Description], began_at:
         WHERE t.server_id = %(server)s ORDER BY t.id FOR NO KEY UPDATE OF t""",
         server=server_id,
         at=began_at,
-    )
+    ).all()
+    if listed and not rows:
+        log_first_sync(server_id, began_at, type(listed[0]), len(by_key))
     unlisted, changed = [], {}
     for target_id, key, is_newer, is_removed, fingerprint in rows:
         description = by_key.pop(key, None)
@@ -76,11 +84,13 @@ def store_listing(server_id: uuid.UUID, listed: Sequence[Description], began_at:
             unlisted += [] if is_removed else [target_id]
         elif _alone(description).fingerprints(type(description)) != (fingerprint,):
             changed[key] = description
-    describe(server_id, [*changed.values(), *by_key.values()], began_at)
+    describe(server_id, [*changed.values(), *by_key.values()], began_at, is_first=not rows)
     return known(unlisted) if unlisted else []
 
 
-def describe(server_id: uuid.UUID, descriptions: Sequence[Description], at: datetime) -> dict[str, int]:
+def describe(
+    server_id: uuid.UUID, descriptions: Sequence[Description], at: datetime, *, is_first: bool = False
+) -> dict[str, int]:
     """Create these targets, or bring them back, or update their own fields. Returns their ids by key."""
     if not descriptions:
         return {}
@@ -94,18 +104,17 @@ def describe(server_id: uuid.UUID, descriptions: Sequence[Description], at: date
         at=at,
     )
     ids = {key: target_id for key, target_id in rows}  # noqa: C416
-    write_readings([Reading(target_id, key, at, _alone(by_key[key])) for key, target_id in ids.items()])
+    write_readings([Reading(target_id, key, at, _alone(by_key[key]), is_first) for key, target_id in ids.items()])
     return ids
 
 
 def store_reads(reads: Sequence[Read]) -> Tallies:
     """Write what changed, and note each read. Returns the tallies of the targets that changed."""
-    digests = _lock_unless_newer({read.target.id: read.began_at for read in reads})
-    reads = [read for read in reads if read.target.id in digests]
+    held = _lock_unless_newer({read.target.id: read.began_at for read in reads})
+    reads = [read for read in reads if read.target.id in held]
     write_readings([_reading(read, _alone(read.description)) for read in reads if read.description])
-    tallies = write_readings(
-        [_reading(read, read.content) for read in reads if read.content.digest != digests[read.target.id]]
-    )
+    changed = [read for read in reads if read.content.digest != held[read.target.id].digest]
+    tallies = write_readings([_reading(read, read.content, held[read.target.id].is_unread) for read in changed])
     _forget_skips([read for read in reads if read.content.marker and read.target.id in tallies])
     noted = [
         {"id": read.target.id, "at": read.began_at, "digest": read.content.digest, "marker": read.content.marker}
@@ -122,7 +131,7 @@ def store_reads(reads: Sequence[Read]) -> Tallies:
             marked_at = CASE WHEN read.marker IS NOT NULL THEN at END
         FROM read WHERE t.id = read.id AND t.id = ANY(%(ids)s)""",
         reads=to_json(noted),
-        ids=list(digests),
+        ids=list(held),
     )
     return tallies
 
@@ -168,6 +177,8 @@ def remove(target_ids: Collection[int], at: datetime, *, observed: bool) -> list
     ids = list(_lock_unless_newer(dict.fromkeys(target_ids, at)))
     if not ids:
         return ids
+    if observed:
+        log_removal(ids, at)
     close_rows(ids, at)
     sql(
         f"""WITH read AS (SELECT unnest(%(ids)s) id, %(at)s AS at WHERE %(observed)s), noted AS ({_NOTE_READS})
@@ -195,30 +206,37 @@ def _forget_skips(changed: Sequence[Read]) -> None:
     """Rows that changed under the same marker may have done so at any time since the last full read."""
     if changed:
         sql(
-            """UPDATE target_reads r SET times = ARRAY(SELECT at FROM unnest(r.times) at WHERE at <= t.marked_at)
-            FROM targets t JOIN unnest(%(ids)s::bigint[], %(markers)s::text[]) read (id, marker) USING (id, marker)
-            WHERE r.target_id = t.id AND r.day >= t.marked_at::date AND t.digest IS NOT NULL""",
+            """WITH t AS (
+                SELECT id, marked_at FROM targets
+                JOIN unnest(%(ids)s::bigint[], %(markers)s::text[]) read (id, marker) USING (id, marker)
+                WHERE digest IS NOT NULL
+            ), logged AS (
+                UPDATE changes SET previous_read_at = t.marked_at FROM t
+                WHERE target_id = t.id AND read_at > t.marked_at AND previous_read_at > t.marked_at
+            )
+            UPDATE target_reads r SET times = ARRAY(SELECT at FROM unnest(r.times) at WHERE at <= t.marked_at)
+            FROM t WHERE r.target_id = t.id AND r.day >= t.marked_at::date""",
             ids=[read.target.id for read in changed],
             markers=[read.content.marker for read in changed],
         )
 
 
-def _lock_unless_newer(times: Mapping[int, datetime]) -> dict[int, str | None]:
-    """Lock the targets. Returns the digests of those that still exist and reflect nothing later than their time."""
+def _lock_unless_newer(times: Mapping[int, datetime]) -> dict[int, _Held]:
+    """Lock the targets. Returns those that still exist and reflect nothing later than their time."""
     rows = sql(
-        """SELECT id, as_of, digest FROM targets WHERE id = ANY(%(ids)s) AND removed_at IS NULL
+        """SELECT id, as_of, digest, read_at IS NULL FROM targets WHERE id = ANY(%(ids)s) AND removed_at IS NULL
         ORDER BY id FOR NO KEY UPDATE""",
         ids=list(times),
     )
-    return {target_id: digest for target_id, as_of, digest in rows if as_of <= times[target_id]}
+    return {target_id: _Held(*held) for target_id, as_of, *held in rows if as_of <= times[target_id]}
 
 
 def _alone(description: Description) -> Content:
     return Content({type(description): [description]})
 
 
-def _reading(read: Read, content: Content) -> Reading:
-    return Reading(read.target.id, read.target.name, read.began_at, content)
+def _reading(read: Read, content: Content, is_first: bool = False) -> Reading:
+    return Reading(read.target.id, read.target.name, read.began_at, content, is_first)
 
 
 def _counts(tallies: Mapping[str, Tally]) -> dict[str, int]:

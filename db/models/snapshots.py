@@ -58,7 +58,8 @@ class RowTables(NamedTuple):
 def _row_tables(kind: type[Row], nullable: tuple[str, ...] = (), **types: TypeEngine[Any]) -> RowTables:
     """`since` is the read that first showed this version, and `until` the first that no longer did.
 
-    `first_seen` is null while it equals `since`. There is no foreign key: it would slow a first sync by a fifth.
+    `first_seen` is null while it equals `since`. `renewed_at` is the last read that overwrote an expiry or a serial.
+    There is no foreign key: it would slow a first sync by a fifth.
     """
 
     def shared() -> list[Column[Any]]:
@@ -66,6 +67,7 @@ def _row_tables(kind: type[Row], nullable: tuple[str, ...] = (), **types: TypeEn
             Column("target_id", BigInteger, nullable=False),
             Column("first_seen", TIME),
             Column("since", TIME, nullable=False),
+            Column("renewed_at", TIME),
             *(Column(name, type_, nullable=name in nullable) for name, type_ in types.items()),
         ]
 
@@ -122,3 +124,17 @@ Index(None, records.c.address, postgresql_where=text("address IS NOT NULL"))
 Index(None, leases.c.target_id, leases.c.ip)
 Index(None, reservations.c.target_id, reservations.c.ip)
 Index(None, exclusions.c.target_id)
+
+# For searches. A first sync pays for each index on a current table, so leases are found by address through their
+# scopes, and records by name through their zones.
+Index(None, leases.c.mac)
+leases.append_constraint(Index("leases_hostname_idx", text("lower(hostname)")))
+Index(None, reservations.c.ip)
+
+_past_records, _past_leases = ROW_TABLES[Record].history, ROW_TABLES[Lease].history
+_past_records.append_constraint(Index("records_history_target_id_name_idx", "target_id", text("lower(name)")))
+Index(None, _past_records.c.address, postgresql_where=text("address IS NOT NULL"))
+Index(None, _past_leases.c.target_id, _past_leases.c.ip)
+Index(None, _past_leases.c.mac)
+_past_leases.append_constraint(Index("leases_history_hostname_idx", text("lower(hostname)")))
+Index(None, ROW_TABLES[Reservation].history.c.ip)

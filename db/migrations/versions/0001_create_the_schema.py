@@ -24,12 +24,43 @@ def upgrade() -> None:
     )
     op.create_index(op.f("audit_ts_idx"), "audit", ["ts"], unique=False)
     op.create_table(
+        "changes",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("server_id", sa.Uuid(), nullable=False),
+        sa.Column("target_id", sa.BigInteger(), nullable=True, comment="Null for a server's first sync"),
+        sa.Column("read_at", sa.DateTime(timezone=True), nullable=False, comment="The read that showed it"),
+        sa.Column(
+            "previous_read_at",
+            sa.DateTime(timezone=True),
+            nullable=True,
+            comment="The last read that did not, where that is known",
+        ),
+        sa.Column("subject", sa.BigInteger(), nullable=True, comment="Finds the same change on a DNS replica"),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("before", sa.JSON(), nullable=True),
+        sa.Column("after", sa.JSON(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("changes_pkey")),
+    )
+    op.create_index(op.f("changes_kind_read_at_idx"), "changes", ["kind", "read_at"], unique=False)
+    op.create_index(op.f("changes_read_at_idx"), "changes", ["read_at"], unique=False)
+    op.create_index(op.f("changes_server_id_read_at_idx"), "changes", ["server_id", "read_at"], unique=False)
+    op.create_index(
+        op.f("changes_subject_read_at_idx"),
+        "changes",
+        ["subject", "read_at"],
+        unique=False,
+        postgresql_where=sa.text("subject IS NOT NULL"),
+    )
+    op.create_index(op.f("changes_target_id_read_at_idx"), "changes", ["target_id", "read_at"], unique=False)
+    op.create_table(
         "exclusions",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
         sa.Column("fingerprint", sa.BigInteger(), nullable=False),
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("start_ip", postgresql.INET(), nullable=False),
         sa.Column("end_ip", postgresql.INET(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("exclusions_pkey")),
@@ -42,6 +73,7 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("start_ip", postgresql.INET(), nullable=False),
         sa.Column("end_ip", postgresql.INET(), nullable=False),
     )
@@ -169,6 +201,7 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("ip", postgresql.INET(), nullable=False),
         sa.Column("mac", sa.Text(collation="C"), nullable=False),
         sa.Column("hostname", sa.Text(collation="C"), nullable=False),
@@ -176,6 +209,8 @@ def upgrade() -> None:
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("leases_pkey")),
     )
+    op.create_index("leases_hostname_idx", "leases", [sa.literal_column("lower(hostname)")], unique=False)
+    op.create_index(op.f("leases_mac_idx"), "leases", ["mac"], unique=False)
     op.create_index(op.f("leases_target_id_ip_idx"), "leases", ["target_id", "ip"], unique=False)
     op.create_table(
         "leases_history",
@@ -184,12 +219,18 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("ip", postgresql.INET(), nullable=False),
         sa.Column("mac", sa.Text(collation="C"), nullable=False),
         sa.Column("hostname", sa.Text(collation="C"), nullable=False),
         sa.Column("state", sa.Text(collation="C"), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
     )
+    op.create_index(
+        "leases_history_hostname_idx", "leases_history", [sa.literal_column("lower(hostname)")], unique=False
+    )
+    op.create_index(op.f("leases_history_mac_idx"), "leases_history", ["mac"], unique=False)
+    op.create_index(op.f("leases_history_target_id_ip_idx"), "leases_history", ["target_id", "ip"], unique=False)
     op.create_index(op.f("leases_history_target_id_until_idx"), "leases_history", ["target_id", "until"], unique=False)
     op.create_table(
         "notifications",
@@ -227,6 +268,7 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("type", sa.Text(collation="C"), nullable=False),
         sa.Column("value", sa.Text(collation="C"), nullable=False),
@@ -251,11 +293,25 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("type", sa.Text(collation="C"), nullable=False),
         sa.Column("value", sa.Text(collation="C"), nullable=False),
         sa.Column("ttl", sa.BigInteger(), nullable=False),
         sa.Column("address", postgresql.INET(), nullable=True),
+    )
+    op.create_index(
+        op.f("records_history_address_idx"),
+        "records_history",
+        ["address"],
+        unique=False,
+        postgresql_where=sa.text("address IS NOT NULL"),
+    )
+    op.create_index(
+        "records_history_target_id_name_idx",
+        "records_history",
+        ["target_id", sa.literal_column("lower(name)")],
+        unique=False,
     )
     op.create_index(
         op.f("records_history_target_id_until_idx"), "records_history", ["target_id", "until"], unique=False
@@ -288,12 +344,14 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("ip", postgresql.INET(), nullable=False),
         sa.Column("mac", sa.Text(collation="C"), nullable=False),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("description", sa.Text(collation="C"), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("reservations_pkey")),
     )
+    op.create_index(op.f("reservations_ip_idx"), "reservations", ["ip"], unique=False)
     op.create_index(op.f("reservations_target_id_ip_idx"), "reservations", ["target_id", "ip"], unique=False)
     op.create_table(
         "reservations_history",
@@ -302,11 +360,13 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("ip", postgresql.INET(), nullable=False),
         sa.Column("mac", sa.Text(collation="C"), nullable=False),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("description", sa.Text(collation="C"), nullable=False),
     )
+    op.create_index(op.f("reservations_history_ip_idx"), "reservations_history", ["ip"], unique=False)
     op.create_index(
         op.f("reservations_history_target_id_until_idx"), "reservations_history", ["target_id", "until"], unique=False
     )
@@ -337,6 +397,7 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("external_id", sa.Text(collation="C"), nullable=False),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("description", sa.Text(collation="C"), nullable=False),
@@ -356,6 +417,7 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("external_id", sa.Text(collation="C"), nullable=False),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("description", sa.Text(collation="C"), nullable=False),
@@ -497,6 +559,7 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("type", sa.Text(collation="C"), nullable=False),
         sa.Column("reverse", sa.Boolean(), nullable=False),
@@ -512,6 +575,7 @@ def upgrade() -> None:
         sa.Column("target_id", sa.BigInteger(), nullable=False),
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=True),
         sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("renewed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("type", sa.Text(collation="C"), nullable=False),
         sa.Column("reverse", sa.Boolean(), nullable=False),
@@ -710,4 +774,5 @@ def downgrade() -> None:
     op.drop_table("host_config")
     op.drop_table("exclusions_history")
     op.drop_table("exclusions")
+    op.drop_table("changes")
     op.drop_table("audit")

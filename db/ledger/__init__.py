@@ -1,0 +1,1 @@
+"""Questions to the snapshot and its history: what is where, what changed, and who had an address."""
