@@ -62,6 +62,11 @@ def canonical_name(name: str) -> str:
     return name.strip().strip(".").lower()
 
 
+def written_name(name: str, record_type: str) -> str:
+    """A PTR that is listed as its address is written as its label."""
+    return name[:-1].rpartition(".")[2] if record_type == "PTR" and name.endswith(".") else name
+
+
 def reverse_network(zone: str) -> str | None:
     """The addresses that a reverse zone covers, RFC 2317 zones included. None for any other zone."""
     zone = canonical_name(zone)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from actors.sources.agent import NoSuchRoute, segment
 from actors.sources.dns_agent import DnsAgent
-from core.dns import Record, Zone
+from core.dns import Record, Zone, written_name
 from core.edits.changes import CREATE, DELETE, UPDATE, Abilities, Change, actions
 from core.edits.text import UNSAFE_TEXT, unsafe_character
 from core.messages import Message, Phrase
@@ -107,7 +107,5 @@ def _records_path(zone: str) -> str:
 
 
 def _written(record: Record) -> dict[str, Any]:
-    """A PTR that is listed as its address is written as its label."""
-    is_address = record.type == "PTR" and record.name.endswith(".")
-    name = record.name[:-1].rpartition(".")[2] if is_address else record.name
+    name = written_name(record.name, record.type)
     return {"name": name, "type": record.type, "value": record.value, "ttl": record.ttl}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from core.messages import Message
 from core.rows import Row
 
 CREATE = "create"
@@ -42,6 +43,7 @@ class Abilities:
     """What a server can do safely. `actions` are those of `Change.action`, and `record_types` go by verb.
 
     `atomic` says that an update happens whole or not at all, so that there is never anything to put back.
+    `limit` tells users why the other actions are missing.
     """
 
     actions: frozenset[str] = frozenset()
@@ -49,6 +51,7 @@ class Abilities:
     sets_ttl: bool = True
     edits_apex: bool = True
     atomic: bool = False
+    limit: Message | None = None
 
 
 def actions(kind: type[Row], *verbs: str) -> frozenset[str]:

@@ -10,8 +10,10 @@ from actors.sources.axfr.client import Client, rcode_of
 from actors.sources.axfr.records import SIGNING_TYPES, record_of
 from actors.sources.axfr.text import parse_name
 from actors.sources.axfr.transfer import is_soa, question, require_success, serial_of, transfer
+from actors.sources.axfr.update import ABILITIES, send_update
 from actors.sources.base import Declined, Source
 from core.dns import IPV4_REVERSE, IPV6_REVERSE, Record, Zone
+from core.edits.changes import Abilities, Change
 from core.rows import Content
 from core.servers import Endpoint
 
@@ -57,6 +59,14 @@ class AxfrServer(Source):
         records = [record_of(reply, soa, name)]
         records += (record_of(each, entry, name) for each, entry in entries if entry.type not in SIGNING_TYPES)
         return Content({Record: records}, self._marker(serial_of(reply, soa)))
+
+    @property
+    def abilities(self) -> Abilities:
+        return ABILITIES
+
+    def apply(self, name: str, change: Change) -> None:
+        old, new = (row if isinstance(row, Record) else None for row in (change.old, change.new))
+        send_update(self._client, name, old, new)
 
     def close(self) -> None:
         """Each exchange has closed its own connection."""

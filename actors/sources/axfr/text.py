@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import dns.name
 
-from core.dns import IPV4_REVERSE
+from core.dns import IPV4_REVERSE, written_name
 
 LONGEST_STRING = 255
 
@@ -43,6 +43,12 @@ def record_name(owner: str, record_type: str, zone: str) -> str:
     if record_type == "PTR" and name.isdigit() and zone.endswith(IPV4_REVERSE):
         return ".".join([*reversed(zone.removesuffix(IPV4_REVERSE).split(".")), name, ""])
     return name
+
+
+def full_name(name: str, record_type: str, zone: str) -> str:
+    """The reverse of `record_name`."""
+    label = written_name(name, record_type)
+    return f"{zone}." if label == "@" else label if label.endswith(".") else f"{label}.{zone}."
 
 
 def _escaped(raw: bytes, unwanted: re.Pattern[str]) -> str:

@@ -12,6 +12,7 @@ from actors.sources.base import Declined, Source
 from actors.sources.kea.control import MALFORMED, Control
 from actors.sources.kea.subnets import UNLIMITED, Configuration, Host, Subnet, hex_digits, inside, reserved, subnets_of
 from core.dhcp import NEVER, Exclusion, Lease, Reservation, Scope
+from core.edits.changes import Abilities
 from core.errors import SourceFailure
 from core.messages import Phrase
 from core.rows import Content
@@ -25,6 +26,7 @@ NO_HOST_HOOK = Phrase(
     "Kea keeps reservations in a database, and cannot list them without its host_cmds hook."
     " Add libdhcp_host_cmds.so to its hooks.",
 )
+READ_ONLY = Phrase("source_limit.kea", "Netledger only reads Kea. Make the change in Kea's configuration.")
 NO_SUCH_SUBNET = Phrase("kea_no_such_subnet", "Kea's configuration does not have this subnet.")
 
 FIRST_PAGE = 32
@@ -105,6 +107,10 @@ class KeaServer(Source):
         if subnet.takes_global_reservations:
             reservations += inside(subnet.network, self._layout.global_reservations)
         return Content({Lease: leases, Reservation: reservations, Exclusion: subnet.exclusions})
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(limit=READ_ONLY())
 
     def close(self) -> None:
         self._control.close()
