@@ -99,12 +99,11 @@ def _scope_rows(table: Table, identity: list[str], *columns: Any) -> Select[Any]
 
 
 def _listing(view: Select[Any], table: Table, scope: RowMapping, searched: list[Any], sorts: dict[str, Any]) -> Listing:
-    in_scope = table.c.target_id == scope["id"]
     return Listing(
-        view.where(in_scope),
+        view,
         table.c.id,
         searched=searched,
         sorts={name: [column] for name, column in sorts.items()},
-        keys=select(table.c.id).where(in_scope),
+        keys=select(table.c.id).where(table.c.target_id == scope["id"]),
         mac=table.c.get("mac"),
     )

@@ -48,13 +48,12 @@ def record_view() -> Select[Any]:
 
 
 def record_listing(zone: RowMapping) -> Listing:
-    in_zone = records.c.target_id == zone["id"]
     name = func.lower(records.c.name)
     # A PTR's address is in its name, and any other record's in its value.
     by_name: list[Any] = [records.c.address.is_not(None), records.c.address, name] if zone["reverse"] else [name]
     by_value: list[Any] = [records.c.value] if zone["reverse"] else [records.c.address, records.c.value]
     return Listing(
-        record_view().where(in_zone),
+        record_view(),
         records.c.id,
         searched=[records.c.name, records.c.value],
         sorts={
@@ -65,7 +64,7 @@ def record_listing(zone: RowMapping) -> Listing:
             "updatedAt": [records.c.since],
         },
         size=zone["record_count"],
-        keys=select(records.c.id).where(in_zone),
+        keys=select(records.c.id).where(records.c.target_id == zone["id"]),
     )
 
 

@@ -42,8 +42,10 @@ class Page(NamedTuple):
 class Listing:
     """The first of `sorts` is the default. `key` is unique, and breaks ties.
 
-    `size` is the number of rows, where that is known without counting. `keys` selects the same rows' keys more
-    cheaply than `view` would, where the view has joins. `mac` is searched in any spelling.
+    `size` is the number of rows, where that is known without counting. `mac` is searched in any spelling.
+
+    `keys` selects the rows' keys more cheaply than a `view` with joins would. Its conditions then belong there alone:
+    beside a page's keys they tempt a planner with stale statistics to walk the whole target.
     """
 
     view: Select[Any]
@@ -56,7 +58,8 @@ class Listing:
 
     def rows(self, q: str = "", sort: str = "") -> Select[Any]:
         """The whole list."""
-        return self.view.where(*self._matching(q)).order_by(*self._order(sort))
+        own = [] if self.keys is None or self.keys.whereclause is None else [self.keys.whereclause]
+        return self.view.where(*own, *self._matching(q)).order_by(*self._order(sort))
 
     def page(self, request: PageRequest) -> Page:
         order = self._order(request.sort)

@@ -6,6 +6,7 @@ from typing import Any
 import psycopg2.extensions
 from gevent.socket import wait_read, wait_write
 
+from core.discovery import modules_of
 from webapp.app import create_app
 
 
@@ -18,4 +19,6 @@ def wait_cooperatively(connection: Any) -> None:
 
 logging.basicConfig(format="[%(asctime)s] [%(name)s] [%(levelname)s] %(message)s")
 psycopg2.extensions.set_wait_callback(wait_cooperatively)
+# A stored message can be worded only once the module that declares its phrase is loaded.
+modules_of("actors")
 app = create_app()

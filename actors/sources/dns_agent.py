@@ -69,7 +69,7 @@ def _mended(records: Sequence[Record]) -> Iterator[Record]:
         if _AGING.match(record.name):
             # The timestamp that opens such a line was taken for its name.
             record = msgspec.structs.replace(record, name=previous)
-        elif record.name == previous and record.type != "TXT" and (line := _SHIFTED.fullmatch(record.value)):
+        if record.name == previous and record.type != "TXT" and (line := _SHIFTED.fullmatch(record.value)):
             # A host named `mx` or `ns` was taken for a type, and the rest of its line for a value.
             _, dot, parent = previous.partition(".")
             record = Record(record.type.lower() + dot + parent, line[2], line[3], int(line[1]))

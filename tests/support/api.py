@@ -45,4 +45,5 @@ class Api(Client):
 
     def assert_equals(self, fleet):
         """The whole snapshot is what the fleet's agents list."""
-        assert differences(self.get("/api/state"), fleet.listed()) == []
+        wrong = differences(self.get("/api/state"), fleet.listed())
+        assert not wrong, wrong
