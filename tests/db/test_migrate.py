@@ -1,0 +1,22 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+from db import migrate
+from db.app import db
+from db.models import Base
+
+
+def test_the_migrations_give_the_schema_of_the_models(database):
+    with db.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_a_schema_from_a_later_release_is_refused(database):
+    current = database.value("SELECT version_num FROM alembic_version")
+    database.rows("UPDATE alembic_version SET version_num = '9999'")
+    try:
+        with migrate.create_app().app_context(), pytest.raises(migrate.SchemaTooNew, match="9999"):
+            migrate.upgrade()
+    finally:
+        database.rows("UPDATE alembic_version SET version_num = %(current)s", current=current)
