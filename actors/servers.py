@@ -83,7 +83,7 @@ def delete(server_id: uuid.UUID, caller: Caller) -> None:
         partners.pair(server, None)
         server.deleted_at, server.encrypted_key = now(), None
         targets.remove_all(server.id)
-        health.end_alert(server)
+        health.forget(server)
         for job, task in tasks.active_jobs(server.id):
             end_queued_units(job, task, DELETED())
 

@@ -14,6 +14,8 @@ import platformdirs
 import tzlocal
 from environs import Env
 
+from core.proxies import Network, parse_networks
+
 T = TypeVar("T")
 
 LANGUAGES = ("en", "zh")
@@ -44,6 +46,8 @@ class Config:
     lease_seconds: int
     login_hours: int
     login_idle_hours: int
+    log_retention_days: int
+    trusted_proxies: tuple[Network, ...]
 
 
 def parse_interval(text: str) -> timedelta:
@@ -76,6 +80,9 @@ def read_config() -> Config:
         lease_seconds=_number("NETLEDGER_LEASE_SECONDS", 10, 2, 600),
         login_hours=_number("JWT_EXPIRE_HOURS", 24, 1, 8760),
         login_idle_hours=_number("SESSION_IDLE_TIMEOUT_HOURS", 12, 1, 8760),
+        log_retention_days=_number("LOG_RETENTION_DAYS", 30, -36_500, 36_500),
+        trusted_proxies=_parsed("NETLEDGER_TRUSTED_PROXIES", parse_networks, "a list such as 127.0.0.1, 10.0.8.0/24")
+        or (),
     )
 
 

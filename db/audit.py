@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, Text, cast, func, select
 
-from db.app import db
+from db.app import after_commit, db
 from db.models.audit import AuditEntry
 from db.paging import Listing
 
@@ -23,6 +23,16 @@ def record(caller: Caller, module: str, action: str, target: str, result: str = 
     entry = AuditEntry(module=module, action=action, target=target, result=result, detail=detail)
     entry.user, entry.ip_address = caller.username, caller.ip_address
     db.session.add(entry)
+    after_commit(note_recorded)
+
+
+def note_recorded() -> None:
+    """The current request has an entry, so that a failure of it needs no other."""
+    db.session.info["audited"] = True
+
+
+def was_recorded() -> bool:
+    return "audited" in db.session.info
 
 
 def changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,8 +47,9 @@ def listing(since: datetime | None = None, until: datetime | None = None, **equa
     table = AuditEntry.__table__
     view = select(table).where(
         *(func.lower(table.c[name]) == func.lower(value.strip()) for name, value in equal.items() if value.strip()),
-        *([AuditEntry.ts >= since] if since else []),
-        *([AuditEntry.ts < until] if until else []),
+        # As numbers, since PostgreSQL takes fewer offsets than ISO 8601 has.
+        *([AuditEntry.ts >= func.to_timestamp(since.timestamp())] if since else []),
+        *([AuditEntry.ts < func.to_timestamp(until.timestamp())] if until else []),
     )
     plain = {name: [table.c[name]] for name in ("user", "action", "target", "module", "result")}
     return Listing(

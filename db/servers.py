@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Collection, Sequence
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Select, exists, func, select
@@ -34,6 +35,14 @@ def get(server_id: uuid.UUID, *, lock: bool = False) -> Server:
 
 def with_roles(roles: Collection[str]) -> Sequence[Server]:
     return db.session.scalars(select(Server).where(_registered, Server.role.in_(roles)).order_by(Server.name)).all()
+
+
+def own_intervals() -> dict[uuid.UUID, timedelta]:
+    """Of the servers that are refreshed on a schedule of their own."""
+    scheduled = select(Server.id, Server.refresh_interval_minutes).where(
+        _registered, ~Server.paused, Server.refresh_interval_minutes > 0
+    )
+    return {server_id: timedelta(minutes=minutes or 0) for server_id, minutes in db.session.execute(scheduled)}
 
 
 def save(server: Server) -> None:

@@ -3,10 +3,11 @@
 import logging
 from datetime import datetime
 
-from actors.refresh.start import refresh_fleet
+from actors.refresh.start import refresh_fleet, sync_server
 from core import refresh
 from core.config import config
-from core.errors import Conflict
+from core.errors import Conflict, NotFound
+from db import servers
 from db.app import transaction
 from schedules.due import claim_if_due, on_every_tick
 
@@ -23,3 +24,17 @@ def start_due_refreshes(now: datetime, since: datetime) -> None:
                     refresh_fleet(task_type, None)
                 except Conflict:
                     logger.warning("The scheduled %s was skipped: the last one is still running", task_type)
+
+
+@on_every_tick
+def start_due_syncs(now: datetime, since: datetime) -> None:
+    with transaction():
+        intervals = servers.own_intervals()
+    for server_id, interval in intervals.items():
+        try:
+            with transaction():
+                if claim_if_due(f"server:{server_id}", interval, now, since):
+                    sync_server(server_id, None)
+        except (Conflict, NotFound):
+            # It is syncing, or has just been deleted. The boundary stays due.
+            logger.info("The scheduled sync of %s was put off", server_id)

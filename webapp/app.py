@@ -3,7 +3,7 @@ from flask_smorest import Api
 
 import db.app
 from core.discovery import modules_of
-from webapp import access, browser, errors
+from webapp import access, auditing, browser, errors
 from webapp.api.base import CONVERTERS
 
 LARGEST_BODY = 1024 * 1024
@@ -28,6 +28,7 @@ def create_app() -> Flask:
     for subject in modules_of("webapp.api"):
         if hasattr(subject, "blueprint"):
             api.register_blueprint(subject.blueprint)
+    auditing.install(app)
     errors.install(app)
     browser.install(app)
     access.install(app)

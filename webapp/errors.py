@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from core.errors import Refusal
 from core.messages import Message, Phrase
 from db.app import first_line, is_outage
-from webapp import browser
+from webapp import auditing, browser
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +50,14 @@ def _respond(error: Exception) -> Response:
 
 
 def explain(error: Exception) -> tuple[int, Message, dict[str, Any]]:
+    """The status, message and details that answer this error. A failed write is audited on the way."""
+    status, message, details = _classify(error)
+    if message.code != DATABASE_DOWN.code:
+        auditing.note_failure(status, message)
+    return status, message, details
+
+
+def _classify(error: Exception) -> tuple[int, Message, dict[str, Any]]:
     if isinstance(error, Refusal):
         return error.status, error.message, error.details
     if isinstance(error, HTTPException) and error.code and error.code < 500:

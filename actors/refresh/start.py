@@ -27,14 +27,21 @@ TARGET_RUNNING = Phrase("refresh_target_running", "This zone or scope is being r
 
 
 def refresh_fleet(task_type: str, caller: Caller | None, *, accept_empty: bool = False) -> Task:
-    """A `caller` of None means that Netledger itself asks, which is not audited."""
+    """A `caller` of None means that Netledger itself asks, which is not audited.
+
+    Paused servers are left out. So are those with an interval of their own, unless a person asks.
+    """
     if task_type not in refresh.FLEET_ROLES:
         raise Invalid(UNKNOWN_TYPE(choices=", ".join(refresh.FLEET_ROLES)), field="type")
     limits = settings.load()
     lock_key = "refresh:" + task_type.removeprefix("runtime.refresh.").replace(".", "-")
     task = _task(task_type, lock_key, caller, limits, accept_empty=accept_empty)
     task.width = limits.runtime_sync_concurrency
-    jobs = [_whole_server(server) for server in servers.with_roles(refresh.FLEET_ROLES[task_type])]
+    jobs = [
+        _whole_server(server)
+        for server in servers.with_roles(refresh.FLEET_ROLES[task_type])
+        if not server.paused and (caller or server.refresh_interval_minutes is None)
+    ]
     submit(REFRESH, task, jobs, REFRESH_RUNNING())
     if caller:
         audit.record(caller, "System", "Queued refresh", task_type, taskId=task.id)
@@ -99,7 +106,7 @@ def _refresh_target(task_type: str, view: Any, caller: Caller | None, accept_emp
         resource_name=view["name"],
     )
     with closing(connect(server.keyless_endpoint)) as source:
-        lanes = source.most_calls(task.options["lanes"][server.role], whole_server=False)
+        lanes = source.most_calls(server.concurrency or task.options["lanes"][server.role], whole_server=False)
     job = Job(resource=server.id, name=server.name, queue=QUICK, exclusive=False, lanes=lanes)
     job.time_limit = limits.agent_full_sync_timeout_seconds
     submit(REFRESH, task, [(job, [steps.read_unit(target, None, **params)])], TARGET_RUNNING())

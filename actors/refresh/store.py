@@ -10,6 +10,8 @@ from actors.refresh import steps
 from actors.refresh.steps import Checked, Finding, Gone, Listed
 from actors.sources.deadline import NO_ANSWER
 from core.messages import Message, Phrase
+from core.server_options import is_excluded
+from core.times import now
 from db import dns, notifications, servers, targets, tasks
 from db.app import after_commit
 from db.models.servers import Server
@@ -36,9 +38,10 @@ def store(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
 
 def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding]) -> None:
     found, began_at = outcome.value, outcome.attempt.began_at
+    seconds = (now() - began_at).total_seconds()
     was_tried = outcome.attempt.by_lane and not job.options["skip_health_check"]
     if outcome.attempt.step == steps.CHECK and was_tried:
-        health.note_check(server, outcome.failure, at_once=job.options["offline_at_once"])
+        health.note_check(server, outcome.failure, at_once=job.options["offline_at_once"], seconds=seconds)
     if outcome.failure:
         held = targets.stalest_first(server.id)
         targets.store_failures({target.id: (outcome.failure, began_at) for target in held})
@@ -51,11 +54,20 @@ def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding
     elif isinstance(found, Listed):
         server.legacy = found.legacy
         if server.failure_count:
-            health.note_check(server, None, at_once=False)
-        remove_gone(job, targets.store_listing(server.id, found.descriptions, began_at), began_at)
+            health.note_check(server, None, at_once=False, seconds=seconds)
+        _store_listing(job, server, found, began_at)
         tasks.set_limits(job.job_id, lanes=found.lanes)
         # A target that hangs would otherwise stay the stalest, and use up every window.
         _plan_reads(job, targets.stalest_first(server.id, last_if=NO_ANSWER.code), targets.trusted_markers(server.id))
+
+
+def _store_listing(job: Assignment, server: Server, found: Listed, at: datetime) -> None:
+    wanted = [each for each in found.descriptions if not is_excluded(each.key, server.excluded_zones)]
+    unlisted = targets.store_listing(server.id, wanted, at)
+    # A zone that an admin has left out was not seen to vanish, and is no cause for alarm.
+    if excluded := {target.id for target in unlisted if is_excluded(target.name, server.excluded_zones)}:
+        targets.remove(excluded, at, observed=False)
+    remove_gone(job, [target for target in unlisted if target.id not in excluded], at)
 
 
 def _store_reads(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
@@ -95,6 +107,8 @@ def warn_of_mass_removal(job: Assignment, target: Known, tallies: Mapping[str, T
     for kind, (before, removed, _) in tallies.items():
         if kind in MASS_REMOVAL and before >= 10 and removed > 0.3 * before:
             server = servers.get(job.resource)
+            if server.paused:
+                return
             text = MASS_REMOVAL[kind](target=target.name, server=server.name, removed=removed, before=before)
             details = {"serverId": server.id, "server": server.name, "target": target.name}
             notifications.notify("mass_removal", str(target.id), "warning", MASS_REMOVAL_TITLE(), text, **details)

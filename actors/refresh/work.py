@@ -27,7 +27,7 @@ class Refresh(Work[Finding]):
         if server is None:
             raise SourceFailure(DELETED())
         with closing(connect(server.endpoint)) as source:
-            yield Reader(job, source, job.options["lanes"][server.role])
+            yield Reader(job, source, server.concurrency or job.options["lanes"][server.role])
 
     def settle(self, job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
         store(job, outcomes)

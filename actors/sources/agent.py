@@ -10,6 +10,7 @@ import msgspec
 
 from actors.sources.base import Declined, Source
 from actors.sources.http import Client
+from actors.sources.pace import wait_for_turn
 from core.errors import SourceFailure
 from core.messages import Message, Phrase
 from core.servers import Endpoint
@@ -62,6 +63,7 @@ class _Health(msgspec.Struct):
 class Agent(Source):
     def __init__(self, endpoint: Endpoint) -> None:
         self.legacy = endpoint.legacy
+        self._endpoint = endpoint
         self._role = endpoint.role
         self._key = endpoint.key
         headers = {"X-API-Key": endpoint.key} if endpoint.key else {}
@@ -88,6 +90,7 @@ class Agent(Source):
     def call(self, method: str, path: str, data_type: type[T], body: object = None) -> T:
         """The reply's `data`, checked against its type."""
         sent = None if body is None else msgspec.json.encode(body)
+        wait_for_turn(self._endpoint)
         with self._client.call(method, path, sent) as reply:
             raw = b"".join(reply.chunks)
         # The status comes first: the body of an error may be plain text or a proxy's page.

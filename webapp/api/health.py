@@ -3,6 +3,7 @@ from typing import Any
 from marshmallow import fields, validate
 
 import db.app
+from actors import watch
 from core.times import now
 from db.runtime import client
 from webapp.access import ANYONE, requires
@@ -29,6 +30,8 @@ class HealthSchema(Schema):
 def health() -> dict[str, Any]:
     """The state of PostgreSQL and Redis"""
     reachable = {"postgresql": db.app.is_reachable(), "redis": client.is_reachable()}
+    if reachable["postgresql"]:
+        watch.note_redis(reachable["redis"])
     return {
         "status": "ok" if all(reachable.values()) else "degraded",
         "time": now(),

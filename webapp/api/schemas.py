@@ -9,6 +9,7 @@ import marshmallow
 from marshmallow import ValidationError, fields, post_dump, post_load, pre_load, validate
 
 from core.messages import Message
+from core.spelling import camel_case
 from core.times import rfc3339
 from db.paging import PageRequest
 from webapp import browser
@@ -45,8 +46,7 @@ class Schema(marshmallow.Schema):
     """Names are camelCase outside. A null is left out unless its field allows it."""
 
     def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
-        first, *rest = field_name.split("_")
-        field_obj.data_key = field_obj.data_key or first + "".join(word.title() for word in rest)
+        field_obj.data_key = field_obj.data_key or camel_case(field_name)
 
     @pre_load
     def _allow_echoes(self, data: Any, **_options: Any) -> Any:

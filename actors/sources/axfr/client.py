@@ -15,6 +15,7 @@ import dns.tsig
 
 from actors.sources.axfr.wire import MALFORMED, Reply
 from actors.sources.deadline import TimedOut, seconds_left
+from actors.sources.pace import wait_for_turn
 from actors.sources.tcp import CUT_OFF, open_connection
 from core.errors import SourceFailure
 from core.messages import Message, Phrase
@@ -104,12 +105,14 @@ class Exchange:
 
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
         self._url = urlsplit(endpoint.url)
         self.key = parse_key(endpoint.key) if endpoint.key else None
 
     @contextmanager
     def exchange(self, request: dns.message.Message, cut: Phrase = CUT_OFF) -> Iterator[Exchange]:
         """`cut` is what to say if the connection ends early."""
+        wait_for_turn(self._endpoint)
         if self.key:
             algorithm = dns.tsig.HMAC_MD5 if self.key.algorithm == "hmac-md5" else self.key.algorithm
             request.use_tsig(dns.tsig.Key(self.key.name, self.key.secret, algorithm))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from actors.sources.http import Client
+from actors.sources.pace import wait_for_turn
 from actors.sources.tcp import TOO_LARGE
 from core.config import MEGABYTE, config
 from core.errors import SourceFailure
@@ -42,6 +43,7 @@ _answers = msgspec.json.Decoder(list[_Answer] | _Answer)
 class Control:
     def __init__(self, endpoint: Endpoint) -> None:
         login = {"Authorization": f"Basic {base64.b64encode(endpoint.key.encode()).decode()}"} if endpoint.key else {}
+        self._endpoint = endpoint
         self._client = Client(endpoint.url, login, verify_tls=not endpoint.tls_insecure)
         self._room = 0
 
@@ -53,6 +55,7 @@ class Control:
         """The reply's arguments, which an empty result has too. `missing` explains a command that Kea lacks."""
         request = {"command": name, "service": ["dhcp4"]} | ({"arguments": arguments} if arguments else {})
         # Kea refuses a content type with a charset.
+        wait_for_turn(self._endpoint)
         with self._client.call("POST", "/", msgspec.json.encode(request), "application/json") as reply:
             raw = b"".join(reply.chunks)
         self._room -= len(raw)
