@@ -1,0 +1,1 @@
+"""The rules of host collection: what a region, a series, a raw row and a run's summary are."""

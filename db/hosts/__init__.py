@@ -1,0 +1,1 @@
+"""Queries about regions, hosts and their runs."""
