@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from core.messages import Phrase
 
 ADMIN = "admin"
+# Shows raw host rows, processes and their error text. It is not in `PERMISSIONS`, so no custom role can grant it.
+INSPECT_HOSTS = "hosts.inspect"
 
 PERMISSIONS = {
     key: Phrase(f"permission.{key}", english)
@@ -33,7 +35,7 @@ PERMISSIONS = {
 _VIEWER = frozenset(key for key in PERMISSIONS if key.endswith(".read"))
 _OPERATOR = _VIEWER | {key for key in PERMISSIONS if not key.startswith("settings.")}
 
-BUILTIN_ROLES = {"viewer": _VIEWER, "operator": _OPERATOR, ADMIN: frozenset(PERMISSIONS)}
+BUILTIN_ROLES = {"viewer": _VIEWER, "operator": _OPERATOR, ADMIN: frozenset({*PERMISSIONS, INSPECT_HOSTS})}
 
 
 def implied_read(permission: str) -> str | None:

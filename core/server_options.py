@@ -29,7 +29,7 @@ def clean(fields: Mapping[str, Any], role: str) -> dict[str, Any]:
     """The options among a request's fields, as they are stored."""
     options = {name: fields[name] for name in _AS_GIVEN if name in fields}
     if "network" in fields:
-        options["network"] = _label(fields["network"]) or DEFAULT_NETWORK
+        options["network"] = clean_network(fields["network"])
     if "replica_group" in fields:
         options["replica_group"] = _label(fields["replica_group"]) or None
     if "excluded_zones" in fields:
@@ -38,6 +38,10 @@ def clean(fields: Mapping[str, Any], role: str) -> dict[str, Any]:
         if options.get(name) and role != only_role:
             raise Invalid(ONLY_FOR_ROLE(role=only_role, field=field), field=field)
     return options
+
+
+def clean_network(name: str | None) -> str:
+    return _label(name) or DEFAULT_NETWORK
 
 
 def is_excluded(zone: str, patterns: Iterable[str]) -> bool:

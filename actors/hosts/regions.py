@@ -19,6 +19,7 @@ from core.hosts.expected import Expected
 from core.hosts.series import HOST_GAUGE
 from core.messages import Message, Phrase
 from core.secrets import encrypt
+from core.server_options import clean_network
 from core.times import now
 from db import audit, events
 from db.app import transaction
@@ -123,7 +124,7 @@ def _apply(region: Region, fields: Mapping[str, Any]) -> None:
         raise Invalid(CREDENTIALS_NEEDED(), field="password")
     region.source_url = url
     region.selector = selector.write(selector.parse(fields.get("selector", region.selector) or ""))
-    region.network = fields.get("network", region.network).strip() or "default"
+    region.network = clean_network(fields.get("network", region.network))
     region.tls_insecure = fields.get("tls_insecure", region.tls_insecure)
 
 

@@ -11,7 +11,8 @@ from urllib.parse import urlencode
 import msgspec
 
 from actors.sources.deadline import seconds_left, within
-from actors.sources.http import CUT_OFF, UNREACHABLE, Client, Reply
+from actors.sources.http import Client, Reply
+from actors.sources.tcp import CUT_OFF, UNREACHABLE
 from core.config import MEGABYTE
 from core.errors import SourceFailure
 from core.hosts import selector

@@ -20,7 +20,6 @@ _ARCHITECTURES = {
     **dict.fromkeys(("i386", "i486", "i586", "i686", "x86"), "x86"),
     **dict.fromkeys(("arm", "armv6l", "armv7l"), "arm"),
 }
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MOST_REMEMBERED = 10_000
 
 
@@ -60,7 +59,7 @@ class Sanitizer:
 
     def text(self, text: str, longest: int = 255) -> str:
         if (safe := self._known.get(text)) is None:
-            safe = _CONTROL.sub(" ", redact(text))
+            safe = redact(text)
             if len(self._known) > _MOST_REMEMBERED:
                 self._known.clear()
             if len(text) <= 256:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import RowMapping, func, select
 
 from core.errors import NotFound
 from core.hosts.summary import PENDING, Counts, Verdict
@@ -24,7 +24,8 @@ def get(run_id: uuid.UUID) -> HostRun:
     raise NotFound(NOT_FOUND())
 
 
-def with_ids(run_ids: Sequence[uuid.UUID]) -> list[HostRun]:
+def with_snapshots(listed: Sequence[RowMapping]) -> list[HostRun]:
+    run_ids = [row["id"] for row in listed]
     runs = {run.id: run for run in db.session.scalars(select(HostRun).where(HostRun.id.in_(run_ids)))}
     return [runs[run_id] for run_id in run_ids]
 
