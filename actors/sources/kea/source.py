@@ -99,7 +99,7 @@ class KeaServer(Source):
         self._control.begin()
         try:
             leases = [lease.to_row() for lease in self._leases(subnet)]
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, OSError) as error:
             raise SourceFailure(MALFORMED(command="lease4-get-page", detail=str(error)[:100])) from None
         reservations = list(subnet.reservations)
         if self._layout.has_host_database:
