@@ -64,5 +64,5 @@ def _zone_name(typed: str) -> str:
     except UnicodeError:
         name = ""
     if not _ZONE_NAME.fullmatch(name):
-        raise Invalid(BAD_ZONE(zone=typed[:100]), field="zones")
+        raise Invalid(BAD_ZONE(zone=repr(typed[:100])), field="zones")
     return name

@@ -4,8 +4,10 @@ import time
 from unittest import mock
 
 import dns.message
+import dns.rdatatype
 import pytest
 
+from actors.sources.axfr.wire import Reply
 from tests.support.bind import dig, nsupdate, registration
 from tests.support.dns_relay import framed
 from tests.support.waiting import eventually
@@ -137,6 +139,13 @@ def signed_an_hour_ago(bind):
     return on_request
 
 
+def without_the_last_signature(number, wire):
+    message = dns.message.from_wire(wire, keyring=False, one_rr_per_rrset=True)
+    if number and message.answer[-1].rdtype == dns.rdatatype.SOA:
+        wire = wire[:10] + b"\0\0" + wire[12 : Reply(wire).signature.start]
+    return framed(wire)
+
+
 def test_each_failure_has_its_own_message_and_keeps_the_snapshot(api, bind, relay):
     bind.put_zone(ZONE, MANY)
     server = synced(api, bind, ZONE, agentUrl=relay.url)
@@ -159,6 +168,7 @@ def test_each_failure_has_its_own_message_and_keeps_the_snapshot(api, bind, rela
     fails_with("clock and Netledger's are 360", on_request=signed_an_hour_ago(bind))
     fails_with("stopped before its end", on_transfer=lambda number, wire: None if number else framed(wire))
     fails_with("not signed", on_transfer=lambda number, wire: framed(wire.replace(b"host-7", b"evil-7")))
+    fails_with("not signed", on_transfer=without_the_last_signature)
     fails_with("not a well-formed", on_transfer=lambda number, wire: framed(wire[:-9]))
 
     assert sync(api, server)["status"] == "completed"
