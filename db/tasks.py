@@ -77,15 +77,13 @@ def clock() -> datetime:
     return moment
 
 
-def set_limits(job_id: int, *, lanes: int, seconds: float | None = None) -> None:
-    """Change how many lanes a running job may use and, given `seconds`, start its time limit now."""
-    sql(
-        """UPDATE jobs SET lanes = %(lanes)s, deadline_at = coalesce(clock_timestamp() + %(limit)s, deadline_at)
-        WHERE id = %(id)s""",
-        id=job_id,
-        lanes=lanes,
-        limit=seconds and timedelta(seconds=seconds),
-    )
+def set_lanes(job_id: int, lanes: int) -> None:
+    sql("UPDATE jobs SET lanes = %(lanes)s WHERE id = %(id)s AND lanes <> %(lanes)s", id=job_id, lanes=lanes)
+
+
+def start_time_limit(job_id: int, seconds: float) -> None:
+    limit = timedelta(seconds=seconds)
+    sql("UPDATE jobs SET deadline_at = clock_timestamp() + %(limit)s WHERE id = %(id)s", id=job_id, limit=limit)
 
 
 def unit_counts(job_ids: Sequence[int]) -> dict[int, dict[str, int]]:

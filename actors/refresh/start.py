@@ -38,7 +38,7 @@ def refresh_fleet(task_type: str, caller: Caller | None, *, accept_empty: bool =
     task = _task(task_type, lock_key, caller, limits, accept_empty=accept_empty)
     task.width = limits.runtime_sync_concurrency
     jobs = [
-        _whole_server(server)
+        _whole_server(server, task)
         for server in servers.with_roles(refresh.FLEET_ROLES[task_type])
         if not server.paused and (caller or server.refresh_interval_minutes is None)
     ]
@@ -63,7 +63,7 @@ def sync_server(
         resource_id=str(server.id),
         resource_name=server.name,
     )
-    submit(REFRESH, task, [_whole_server(server)], AGENT_SYNCING())
+    submit(REFRESH, task, [_whole_server(server, task)], AGENT_SYNCING())
     # Held from now, not from its start, so that the 202 is a promise.
     if not tasks.hold(task.jobs[0]):
         raise Conflict(AGENT_SYNCING())
@@ -105,16 +105,21 @@ def _refresh_target(task_type: str, view: Any, caller: Caller | None, accept_emp
         resource_id=str(target.id),
         resource_name=view["name"],
     )
-    with closing(connect(server.keyless_endpoint)) as source:
-        lanes = source.most_calls(server.concurrency or task.options["lanes"][server.role], whole_server=False)
-    job = Job(resource=server.id, name=server.name, queue=QUICK, exclusive=False, lanes=lanes)
+    job = _job(server, task, whole_server=False)
     job.time_limit = limits.agent_full_sync_timeout_seconds
     submit(REFRESH, task, [(job, [steps.read_unit(target, None, **params)])], TARGET_RUNNING())
     return task
 
 
-def _whole_server(server: Server) -> tuple[Job, list[NewUnit]]:
-    return Job(resource=server.id, name=server.name, queue=BULK, exclusive=True, lanes=1), [NewUnit(steps.CHECK)]
+def _whole_server(server: Server, task: Task) -> tuple[Job, list[NewUnit]]:
+    return _job(server, task, whole_server=True), [NewUnit(steps.CHECK)]
+
+
+def _job(server: Server, task: Task, *, whole_server: bool) -> Job:
+    with closing(connect(server.keyless_endpoint)) as source:
+        lanes = source.most_calls(server.concurrency or task.options["lanes"][server.role], whole_server=whole_server)
+    queue = BULK if whole_server else QUICK
+    return Job(resource=server.id, name=server.name, queue=queue, exclusive=whole_server, lanes=lanes)
 
 
 def _task(task_type: str, lock_key: str, caller: Caller | None, limits: Settings, **options: Any) -> Task:

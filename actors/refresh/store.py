@@ -48,7 +48,7 @@ def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding
     elif isinstance(found, Checked):
         server.legacy = found.legacy
         # The full-sync timeout opens only now.
-        tasks.set_limits(job.job_id, lanes=1, seconds=job.options["window_seconds"])
+        tasks.start_time_limit(job.job_id, job.options["window_seconds"])
         tidy = [NewUnit(steps.TIDY, deferred=True)] if found.needs_tidying else []
         tasks.add_units({job.job_id: [NewUnit(steps.LIST), *tidy]})
     elif isinstance(found, Listed):
@@ -56,7 +56,7 @@ def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding
         if server.failure_count:
             health.note_check(server, None, at_once=False, seconds=seconds)
         _store_listing(job, server, found, began_at)
-        tasks.set_limits(job.job_id, lanes=found.lanes)
+        tasks.set_lanes(job.job_id, found.lanes)
         # A target that hangs would otherwise stay the stalest, and use up every window.
         _plan_reads(job, targets.stalest_first(server.id, last_if=NO_ANSWER.code), targets.trusted_markers(server.id))
 
