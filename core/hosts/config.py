@@ -32,7 +32,9 @@ class Config:
         changed = {name for name, value in changes.items() if getattr(self, name) != value}
         if not changed:
             return self
-        fences = {"sync_fence" if SYNC in name else "collect_fence": self.version + 1 for name in changed}
+        fences: dict[str, Any] = {
+            "sync_fence" if SYNC in name else "collect_fence": self.version + 1 for name in changed
+        }
         return replace(self, **changes | fences, version=self.version + 1)
 
     def fences(self, run_type: str, version: int) -> bool:

@@ -47,8 +47,9 @@ class Counts:
     @classmethod
     def total(cls, summaries: Iterable[Mapping[str, Any]]) -> Self:
         parts = [cls(**summary) for summary in summaries]
-        sums = {field.name: sum(getattr(part, field.name) for part in parts) for field in fields(cls)}
-        return cls(**sums | {"newest": max((part.newest for part in parts), default=0)})
+        sums: dict[str, Any] = {field.name: sum(getattr(part, field.name) for part in parts) for field in fields(cls)}
+        sums["newest"] = max((part.newest for part in parts), default=0)
+        return cls(**sums)
 
     def described(self) -> dict[str, Any]:
         """As the API gives them. Runs delete and link no hosts, and a region's writes succeed or fail together."""

@@ -16,7 +16,7 @@ NOT_FOUND = Phrase("host_not_found", "There is no such host.")
 
 def view(*, with_errors: bool = False) -> Select[Any]:
     """Without `with_errors` it holds nothing that is for admins only."""
-    return select(
+    columns: list[Any] = [
         Host.id,
         Host.region_id,
         Region.name.label("region_name"),
@@ -34,7 +34,8 @@ def view(*, with_errors: bool = False) -> Select[Any]:
         Host.first_observed,
         Host.last_observed,
         *([Host.error] if with_errors else []),
-    ).join(Region, Region.id == Host.region_id)
+    ]
+    return select(*columns).join(Region, Region.id == Host.region_id)
 
 
 def describe(host_id: int, *, with_errors: bool = False) -> Any:

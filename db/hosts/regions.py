@@ -67,7 +67,7 @@ def describe(region_id: uuid.UUID) -> Any:
 
 
 def listing() -> Listing:
-    sorts = {"name": [func.lower(Region.name)], "network": [Region.network]}
+    sorts: dict[str, Any] = {"name": [func.lower(Region.name)], "network": [Region.network]}
     return Listing(view(), Region.id, searched=[Region.name, Region.network, Region.source_url], sorts=sorts)
 
 

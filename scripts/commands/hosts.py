@@ -14,9 +14,9 @@ def reconcile() -> None:
     """
     from actors.hosts.cleanup import clean_up
     from actors.hosts.work import end_overdue_runs
-    from scripts.launcher.maintenance import with_database
+    from scripts.launcher.maintenance import home_database
 
-    with with_database():
+    with home_database():
         end_overdue_runs()
         result = clean_up()
         cleaned = result.cleaned

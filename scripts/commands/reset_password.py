@@ -1,4 +1,3 @@
-import os
 import secrets
 
 import click
@@ -12,29 +11,13 @@ def reset_password(username: str, ask: bool) -> None:
 
     Ends the user's logins and revokes its API tokens. Works whether or not Netledger is running.
     """
-    from sqlalchemy.exc import DBAPIError
-
     from actors import users
-    from core.config import config
-    from core.errors import Refusal
-    from db.app import create_app, first_line
     from db.audit import Caller
-    from scripts.launcher.environment import home_environment, load_config
+    from scripts.launcher.maintenance import home_database
 
-    given = load_config()
-    if not given.database_url and not (given.home / "postgres").exists():
-        raise click.ClickException(f"There is no database in {given.home}. Set NETLEDGER_HOME or DATABASE_URL.")
     password = click.prompt("Password", hide_input=True, confirmation_prompt=True) if ask else secrets.token_urlsafe(12)
-    with home_environment(given) as variables:
-        os.environ.update(variables)
-        config.cache_clear()
-        try:
-            with create_app().app_context():
-                revoked = users.reset_password(username, password, Caller(None, "(command line)", None))
-        except Refusal as refusal:
-            raise click.ClickException(refusal.message.text()) from None
-        except DBAPIError as error:
-            raise click.ClickException(f"The database could not be changed: {first_line(error)}") from None
+    with home_database():
+        revoked = users.reset_password(username, password, Caller(None, "(command line)", None))
     click.echo(
         f"The password of {username} is changed." if ask else f"Sign in as {username} with the password {password}"
     )

@@ -17,6 +17,7 @@ State:   `truth()` is what the Windows server holds, and `listed()` what its age
 Traffic: `agent.calls`, `.in_flight` and `.peak_in_flight`; `fleet.peak_busy`; `fleet.forget_calls()`.
 Routes:  the names that `fail`, `hold` and `missing` take are the values of each agent class's `routes`.
 Size:    `shapes.build` fills a fleet, `fleet.churn` changes it, and `FleetProcess` does both in another process.
+Hosts:   `fleet.add_region(name)` is a Prometheus-compatible server. `push` it the series of `round_of` a host.
 Demo:    `demo.build_demo(fleet)`, then `demo.step_demo(fleet)` every few seconds.
 """
 
@@ -25,6 +26,7 @@ from scripts.fleet.dhcp import DhcpAgent
 from scripts.fleet.dns import DnsAgent
 from scripts.fleet.faults import Fault, Gate
 from scripts.fleet.fleet import Fleet
+from scripts.fleet.metrics import Region, round_of
 from scripts.fleet.process import FleetProcess
 from scripts.fleet.routing import BODY_ROUTES
 from scripts.fleet.scopes import Exclusion, Lease, Reservation, Scope
@@ -44,7 +46,9 @@ __all__ = [
     "Gate",
     "Lease",
     "Record",
+    "Region",
     "Reservation",
     "Scope",
     "Zone",
+    "round_of",
 ]

@@ -12,6 +12,7 @@ from scripts.fleet.dhcp_modern import ModernDhcpAgent
 from scripts.fleet.dns import DnsAgent
 from scripts.fleet.dns_legacy import LegacyDnsAgent
 from scripts.fleet.dns_modern import ModernDnsAgent
+from scripts.fleet.metrics import Region
 from scripts.fleet.server import Exchange, Server
 from scripts.fleet.traffic import Traffic
 from scripts.fleet.wire import TEXT, Reply
@@ -24,6 +25,7 @@ class Fleet:
 
     def __init__(self, port: int = 0, seed: int = 0) -> None:
         self.agents: dict[str, Agent] = {}
+        self.regions: dict[str, Region] = {}
         self.random = Random(seed)
         self._traffic = Traffic()
         self._server = Server(port, self._handle)
@@ -45,6 +47,10 @@ class Fleet:
 
     def add_dhcp(self, name: str, legacy: bool = False, key: str | None = None) -> DhcpAgent:
         return self._add(LegacyDhcpAgent, name, key) if legacy else self._add(ModernDhcpAgent, name, key)
+
+    def add_region(self, name: str) -> Region:
+        region = self.regions[name] = Region(name, f"http://127.0.0.1:{self.port}/{name}")
+        return region
 
     @property
     def peak_busy(self) -> int:
@@ -80,7 +86,7 @@ class Fleet:
 
     def _handle(self, exchange: Exchange) -> None:
         name, _, path = exchange.path[1:].partition("/")
-        if agent := self.agents.get(name):
+        if agent := self.agents.get(name) or self.regions.get(name):
             exchange.path = f"/{path}"
             agent.handle(exchange)
         else:

@@ -29,7 +29,8 @@ class HostPageQuery(PageQuery):
     def _gather(self, data: dict[str, Any], **options: Any) -> dict[str, Any]:
         if "size" in data:
             data["page_size"] = data.pop("size")
-        return super()._gather(data, **options)
+        gathered: dict[str, Any] = super()._gather(data, **options)
+        return gathered
 
 
 class HostQuery(HostPageQuery):
