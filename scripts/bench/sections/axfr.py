@@ -41,8 +41,9 @@ def _round(rig: Rig, bind: Bind) -> tuple[float, float, float]:
     sync = f"/api/servers/{rig.api.post('/api/servers', fields)['id']}/sync"
     first, unchanged = rig.time_task(sync), rig.time_task(sync)
 
+    keys = {bind.tsig.name: bind.tsig}
     began = time.perf_counter()
-    zone = dns.zone.from_xfr(dns.query.xfr(HOST, ZONE, port=bind.port, keyring=bind.tsig, lifetime=600))
+    zone = dns.zone.from_xfr(dns.query.xfr(HOST, ZONE, port=bind.port, keyring=keys, lifetime=600))
     plain = time.perf_counter() - began
 
     transferred = {(str(name), str(rdata), ttl) for name, ttl, rdata in zone.iterate_rdatas("A")}

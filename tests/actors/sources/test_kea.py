@@ -149,7 +149,7 @@ def test_overlapping_subnets_each_get_their_own_leases(kea):
 
 
 def test_reading_every_scope_fetches_each_lease_about_once(kea, monkeypatch):
-    sizes = {number: 3 for number in range(1, 41)} | {7: 0, 8: 32, 20: 6000}
+    sizes = dict.fromkeys(range(1, 41), 3) | {7: 0, 8: 32, 20: 6000}
     addresses = {net: [str(IPv4Address(f"10.{net}.0.0") + n) for n in range(size)] for net, size in sizes.items()}
     addresses[9].append("10.9.255.255")
     kea.configure(
