@@ -101,7 +101,7 @@ def read_csv(data: bytes | str, columns: Sequence[Column], most_rows: int = MOST
     width = max(place for place, title in enumerate(header) if title.strip()) + 1
     rows: list[Row] = []
     for number, cells in records:
-        if not "".join(cells).strip() or cells == header:
+        if not "".join(cells).strip() or cells in (header, ["```"]):
             continue
         if "".join(cells[width:]).strip():
             raise Invalid(EXTRA_CELL(row=number, separator=separator), row=number)
@@ -143,10 +143,17 @@ def _plain(title: str) -> str:
 
 
 def _records(text: str, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=separator != " ", strict=strict
-    )
-    number = 0
+    number = separators = 0
+
+    def lines() -> Iterator[str]:
+        """Stops a row of millions of cells before it is built. Separators inside quotes count too, hence the slack."""
+        nonlocal separators
+        for line in io.StringIO(text, newline=""):
+            if (separators := separators + line.count(separator)) > 100 * MOST_COLUMNS:
+                raise Invalid(TOO_MANY_COLUMNS(row=number + 1, most=MOST_COLUMNS), row=number + 1)
+            yield line
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=separator != " ", strict=strict)
     try:
         for number, cells in enumerate(reader, 1):
             if len(cells) > MOST_COLUMNS:
@@ -154,6 +161,7 @@ def _records(text: str, separator: str, *, strict: bool = True) -> Iterator[tupl
             # Excel's last row. Past it, even empty ones are too many.
             if number > 2**20:
                 raise Invalid(TOO_MANY_ROWS(most=2**20))
+            separators = 0
             yield number, cells
     except csv.Error:
         raise Invalid(BAD_QUOTES(row=number + 1), row=number + 1) from None

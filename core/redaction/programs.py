@@ -60,7 +60,9 @@ def _program(names: str, *leads: str, subcommand: str = "") -> Finder:
 def _secret(text: str, lead: re.Match[str]) -> Span:
     if "secret" in lead.re.groupindex:
         return lead.span("secret")
-    quote = lead.groupdict().get("quote") or text[lead.start() - 1].strip()
+    if quote := lead.groupdict().get("quote"):
+        return values.rest_of_quote(text, lead.end(), quote)
+    quote = text[lead.start() - 1].strip()
     if quote and quote not in lead[0][-3:]:
         return values.field(text, lead.end(), quote)
     return values.argument(text, lead.end())
@@ -113,6 +115,7 @@ FINDERS = (
         _either("-c|-A|-X"),
     ),
     _program("dig nsupdate delv", _spaced("-y")),
+    _program("consul nomad serf", _spaced("-encrypt")),
     _program("ssh-keygen", _spaced("-N|-P")),
     _program("openssl", _spaced("-k|-K|-hmac"), "pass:"),
     _program("security", _spaced("-w|-p|-P"), subcommand=r"add-\w+-password|\w+-keychain|import"),
@@ -149,6 +152,8 @@ FINDERS = (
     _positional("htpasswd", rf"-[a-zA-Z]{{0,5}}n[a-zA-Z]{{0,5}}+ ++{_WORD} ++{_NO_FLAG}"),
     _positional("htpasswd", rf"(?=(?:-\w++ ){{0,3}}-\w{{0,5}}b){_OPTIONS}{_WORD} ++{_WORD} ++{_NO_FLAG}"),
     _positional("rabbitmqctl", rf"{_OPTIONS}(?:add_user|change_password|authenticate_user) ++{_WORD} ++"),
+    _program("db2", _spaced("(?i:using)"), subcommand="connect|attach"),
+    _positional("nssm", rf"(?i:set) ++{_WORD} ++(?i:ObjectName) ++{_WORD} ++"),
     _positional("vault", r"(?:login|operator unseal) ++(?!-)(?![a-z]++=)"),
     _positional("wpa_passphrase", rf"{_WORD} ++{_NO_FLAG}", hint="wpa"),
     _positional("mc", rf"(?:alias set|config host add)(?: ++{_WORD}){{3}} ++"),

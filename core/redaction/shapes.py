@@ -21,16 +21,20 @@ _SCHEMES = "basic|bearer|token|digest|negotiate|ntlm|apikey|api-key|splunk|ssws|
 _PARAMETER = r"""[\w.-]++=(?:\\?"[^" ][^"]{0,500}+"|[^ ,;"']*+)"""
 _CREDENTIALS = rf"""{_PARAMETER}(?:[,;] ?{_PARAMETER}|;[\w;-]++)++|[^ "'\\,]++"""
 _NOT_PROSE = r"(?!(?:failed|denied|required|missing|invalid|header|error|no|not|none|user)\b)"
-_HOST = r"[\w\[(/$]"
+_MIXED = r"[A-Za-z]{0,50}+\d{1,50}+[A-Za-z!#$%^*]"
+_PASSWORD_LIKE = r"""(?=[^ ]{0,50}[A-Za-z])(?=[^ ]{0,50}[\d!@#])([^ "'/:=,_-]{6,200}+)(?=["' ]|$)"""
 
 FINDERS = (
     # URLs. People leave @, / and # unescaped in passwords, so the last @ before the host's path counts.
     _shape(
-        r"""(?:://|:\\/\\/)[^ :/?#"\[]{0,200}+:(?!\d{1,5}+[/?#,"';])"""
-        r"""((?:(?!://)[^ @"])*+(?:@[^ @/?"',]*+(?=@))*+)@"""
+        r"""(?:://|:\\/\\/)[^ :/?#"\[]{0,200}+:(?!\d{1,5}+[?,"';])"""
+        r"""(?!\d{2,5}+/(?![^ @/]{1,200}+@[\w.-]{1,200}+[:/]))"""
+        r"""((?:(?!://|"[,:}\]](?!\w))[^ @])*+(?:@[^ @/?"',]*+(?=@))*+)@"""
         r"""|://(?=[\w-]*\d)([\w-]{20,}+)@|https?://(?!git@)(?=[a-z]*+\d++[a-z])([\w-]{8,}+)@""",
         fragments="@",
     ),
+    _shape(r"://([\w-]{8,}+):(?:x-oauth-basic)?@", fragments="@"),
+    _shape(r"[?&]code=(?=[a-zA-Z]*+\d)([\w%./=-]{10,}+)", words="code"),
     _shape(r"(?i)%3A%2F%2F[\w.-]*+%3A((?:(?!%40|%3A%2F)[^ &])++)%40", fragments="%40"),
     # Connection strings without a scheme: Oracle's JDBC, Go's MySQL driver, and user:password@host:port.
     _shape(
@@ -40,6 +44,20 @@ FINDERS = (
         r"""|(?<![^ ="'])[\w$#]++/([^ @/:]{1,200}+)@(?://|\(|[\w.-]{1,200}+:\d{2,5}+[/:])""",
         fragments="@",
     ),
+    # With a bare host it could be an e-mail address or a package's version, so the password must look like one.
+    _shape(rf"""(?<![^ ="'])[\w-]++[:/](?={_MIXED})([^ @/:]{{6,200}}+)@(?!sha\d)\w""", fragments="@"),
+    # Many programs take -u and -p, and neither a port nor a database is spelled like this.
+    _shape(
+        rf""" [-/][uU][ :][^ ]{{1,100}}+(?: [^ ]{{1,100}}+){{0,4}}? [-/][pP][ :]["']?{_PASSWORD_LIKE}""",
+        words="u",
+    ),
+    _shape(rf""" [-/][pP][ :]["']?{_PASSWORD_LIKE}["']? [-/][uU][ :]""", words="u"),
+    _shape(
+        r"""(?i)NetworkCredential(?:\]::new)? ?\(["'][^"']{0,100}+["'], ?["']([^"']{1,200}+)"""
+        r"""|(?:'([^']{1,200}+)'|"([^"]{1,200}+)") ?\| ?ConvertTo-SecureString""",
+        words="networkcredential securestring",
+    ),
+    _shape(r"\blogin [^ ]{1,100}+ password (?!(?:is|for|has|was)\b)(?=[^ ]++(?:$| machine))([^ ]++)", words="machine"),
     _shape(
         rf"(?i)authorization(?:{QUOTE})?(?:\]? ?(?:=>|[:=])|(?<=[\"']),) *+(?:\[?{QUOTE})?{_NOT_PROSE}"
         rf"(?:(?:{_SCHEMES}|[a-z]{{2,20}}+(?= [\w+/=-]{{8}})(?= [a-z]*+[\d*]))(?: ++|%20))?+({_CREDENTIALS})",
@@ -66,7 +84,7 @@ FINDERS = (
     _shape(
         r"(?<![A-Za-z0-9])(?:(?:gh[pousr]_|github_pat_|glpat-|glrt-|gldt-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_"
         r"|dckr_pat_|do[por]_v1_|shpat_|glsa_|hv[sbr]\.|ya29\.|pypi-AgE|tskey-|AGE-SECRET-KEY-)[\w.-]{10,}+"
-        r"|(?:npm|hf)_[A-Za-z0-9]{30,}+|sk-[\w-]{20,}+|SG\.[\w-]{16,}+\.[\w-]{16,}+)",
+        r"|(?:npm|hf)_[A-Za-z0-9]{30,}+|sk-(?=[\w-]{0,40}\d)[\w-]{20,}+|SG\.[\w-]{16,}+\.[\w-]{16,}+)",
         words="ghp gho ghu ghs ghr pat glpat glrt gldt xoxa xoxb xoxe xoxp xoxr xoxs xapp sk rk whsec dop doo dor"
         " shpat glsa hvs hvb hvr ya29 pypi tskey age npm hf sg",
     ),

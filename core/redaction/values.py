@@ -15,12 +15,15 @@ _BRACKET = re.compile(r"""[\[\]{}]|"(?:[^"\\]++|\\.)*+"|\\.""")
 
 # A quote inside a word opens a quoted part only if it is closed within a password's length, at the word's end.
 _PART = r"""\\[ "'](?=[\w!-&(*+])|(?<=\w)"[^" ,:][^"]{0,80}+"(?= |$)|(?<=\w)'[^' ,:][^']{0,80}+'(?= |$)"""
-_END_OF_STRING = r"""\\{0,7}["'](?:[,:\]})>]|/>)|</|[，。；]"""
-_NEXT_FIELD = r"""[;&,](?:amp;)?[A-Za-z_][\w.\[\]-]{0,40}+(?: \w{1,20}+){0,3}=|,\\{0,7}["']|%26\w{1,40}+%3[dD]|\\n"""
+_PART += r"""|(?<==)(?:'[^']{1,200}+'|"[^"]{1,200}+")(?= |$)"""
+_END_OF_STRING = r"""\\{0,7}["'](?:[,:\]})>]|/>)(?![A-Za-z])|</[\w:]{1,40}+>|[，。；]"""
+_NEXT_SETTING = r";[A-Za-z_][\w.-]{0,40}+(?: [A-Za-z][a-z]{1,20}+){0,3}="
+_NEXT_FIELD = rf"""{_NEXT_SETTING}|[&,](?:amp;)?[A-Za-z_][\w.\[\]-]{{0,40}}+=|,{QUOTE}|%26\w{{1,40}}+%3[dD]"""
 _ARGUMENT = re.compile(rf"(?:{_PART}|(?!{_END_OF_STRING})[^ ])*+")
 _FIELD = re.compile(rf"(?:{_PART}|(?!{_END_OF_STRING}|{_NEXT_FIELD})[^ ])*+")
 _JOINED = re.compile(r"""(?:\\.|'[^']{0,200}+'|"[^"]{0,200}+"|[^ ])*+""")
 _SPACED_FIELD = re.compile(r"""(?:(?! [-/]| [\w.]{1,40}+=)[^;"']){1,200}+(?=;|["'](?: |$))""")
+_FIRST_FIELD = re.compile(rf"""(?:(?! [-/])[^;"'=]){{1,80}}+(?={_NEXT_SETTING})""")
 _QUOTED_REST = {
     quote: re.compile(rf"(?:\\.|(?! [-/]|[ ;&,][\w.]{{1,40}}+=)[^{quote}]){{1,200}}+(?={quote})") for quote in "\"'"
 }
@@ -37,10 +40,15 @@ def field(text: str, start: int, preceded_by: str) -> Span:
         return enclosed
     span = _bare(text, start, _FIELD)
     # Connection strings, and assignments that are quoted whole, may have spaces in a value.
-    spaced = _SPACED_FIELD if preceded_by == ";" else _QUOTED_REST.get(preceded_by)
-    if spaced and text.startswith(" ", span[1]) and (longer := spaced.match(text, start)):
+    spaced = _SPACED_FIELD if preceded_by == ";" else _QUOTED_REST.get(preceded_by, _FIRST_FIELD)
+    ends = (" ", ",", "&") if preceded_by == ";" else " "
+    if text.startswith(ends, span[1]) and (longer := spaced.match(text, start)):
         return start, max(span[1], longer.end())
     return span
+
+
+def rest_of_quote(text: str, start: int, quote: str) -> Span:
+    return start, _closing(text, start, quote)[0]
 
 
 def _bare(text: str, start: int, pattern: re.Pattern[str]) -> Span:

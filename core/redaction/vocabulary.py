@@ -45,11 +45,12 @@ _ABOUT = re.compile(
 )
 
 _EMPTY = re.compile(r"(?:true|false|yes|no|on|off|none|null|nil|\(null\)|<nil>|\**)", re.I)
+_REFERENCE = re.compile(r"/run/secrets/[\w./-]+|file:/.+|env:[A-Z_]+|fd:\d+|stdin")
 _QUANTITY = re.compile(r"[\d.]+[a-zA-Z]{0,3}")
 _FILE = re.compile(
     r"(?:@|file:/*)?(?:[.~]{1,2}[/\\]|[A-Za-z]:\\|\\\\|/(?:etc|var|run|home|opt|usr|srv|tmp|root|mnt|data|dev|app)\b).*"
     r"|[\w./\\@:-]*\.(?:pem|key|crt|cer|der|p12|pfx|jks|json|ya?ml|txt|conf|cfg|ini|env|gpg|pub|keytab)"
-    r"|(?:/[a-z_.-]+){2,}"
+    r"|/(?:certs?|ssl|tls|keys?|secrets?|conf(?:ig)?|mnt|Users)/.*"
 )
 _IDENTIFIER = re.compile(r"(?:[A-Za-z]*+\d*+(?:[-_./:=,@]|$))++")
 _PROSE = re.compile(
@@ -82,6 +83,8 @@ def kind_of(name: str) -> Kind | None:
             return Kind.DOUBTFUL
         if _ABOUT.fullmatch(word):
             return None
+    if name.endswith("_KEY"):
+        return Kind.QUALIFIED
     return Kind.DOUBTFUL if _DOUBTFUL.fullmatch(words[-1]) or words[-1] in SHORT_NAMES else None
 
 
@@ -89,7 +92,7 @@ def is_secret(kind: Kind, value: str) -> bool:
     if _EMPTY.fullmatch(value):
         return False
     if kind is Kind.PASSWORD:
-        return not value.startswith(("/run/secrets/", "file:", "env:", "fd:")) and value != "stdin"
+        return not _REFERENCE.fullmatch(value)
     if is_file(value):
         return False
     if kind is Kind.DOUBTFUL:

@@ -22,6 +22,7 @@ CLEAN = "ipAddress,name\n10.0.0.1,财务\n10.0.0.2,web\n"
         *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", "\n\n", "\n,\n", ",,\n")),
         "sep=:\r\n" + CLEAN.replace(",", ":"),
         "Hosts; spring,\n\n" + CLEAN,
+        f"```csv\n{CLEAN}```\n",
         "#TYPE System.Object\n" + CLEAN,
         CLEAN.replace("ipAddress,name", ' "IP address", NAME '),
         CLEAN.replace("ipAddress", "地址"),
@@ -55,6 +56,7 @@ def test_rows_have_the_numbers_that_a_spreadsheet_shows():
         (b"PK\x03\x04", "workbook", None),
         ("ip\n1\n2\n3\n4\n", "rows", None),
         ("ip\n1" + "," * 600, "columns", 2),
+        pytest.param("ip\n1" + "," * 10**6, "columns", 2, id="wide"),
         pytest.param(b" " * (LARGEST_FILE + 1), "size", None, id="large"),
     ],
 )

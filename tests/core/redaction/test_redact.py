@@ -1,4 +1,7 @@
+import json
 import re
+import shlex
+import string
 from pathlib import Path
 
 import pytest
@@ -49,10 +52,25 @@ def test_a_long_secret_goes_whole():
     assert redact(f"token={'a1' * 100_000} end") == "token=*** end"
 
 
+WRITERS = [
+    lambda password: f"app --password {shlex.quote(password)} --port 1",
+    lambda password: f"DB_PASS={shlex.quote(password)} app --port 1",
+    lambda password: json.dumps({"password": password, "port": 1}),
+    lambda password: json.dumps(json.dumps({"password": password, "port": 1})),
+    lambda password: repr(["app", "--password", password, "--port"]),
+]
+
+
+@given(st.text(string.punctuation + " ", max_size=3), st.sampled_from(WRITERS))
+def test_a_properly_quoted_password_goes_whole_whatever_is_in_it(middle, write):
+    redacted = redact(write(f"Zq7x{middle}Wv9k"))
+    assert ("Zq7x" in redacted, "Wv9k" in redacted, "port" in redacted) == (False, False, True)
+
+
 PIECES = [*" \"'\\=:;&,{}[]@/\n\0", "\x1b[", "password", "--token", "key", "mysql", "-p", "://", "a1b2c3d4", "***"]
 
 
-@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25).map("".join))
 def test_any_text_becomes_printable_and_then_stands(text):
     redacted = redact(text)
