@@ -1,0 +1,130 @@
+"""The few stored rows that an edit needs to look at."""
+
+import uuid
+from datetime import datetime
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from core.dhcp import Exclusion, Lease, Reservation, Scope
+from core.dns import Record, Zone
+from core.edits.changes import Change
+from core.rows import Description, Row
+from db.app import sql
+
+R = TypeVar("R", bound=Row, covariant=True)
+
+
+class Held(NamedTuple, Generic[R]):
+    """A stored row. `version` is what the API calls so."""
+
+    id: int
+    target_id: int
+    since: datetime
+    version: str
+    row: R
+
+
+class Place(NamedTuple):
+    """A zone or scope that exists. `name` is what its server calls it."""
+
+    id: int
+    server_id: uuid.UUID
+    name: str
+
+
+_PLACES = """SELECT t.id, t.server_id, coalesce(z.name, t.key) FROM targets t LEFT JOIN zones z ON z.target_id = t.id
+    WHERE t.removed_at IS NULL"""
+
+
+def place(target_id: int) -> Place | None:
+    return _place(f"{_PLACES} AND t.id = %(id)s", id=target_id)
+
+
+def place_named(server_id: uuid.UUID, name: str) -> Place | None:
+    return _place(f"{_PLACES} AND t.server_id = %(server)s AND t.key = %(key)s", server=server_id, key=name.lower())
+
+
+def reverse_zone(server_id: uuid.UUID, address: str) -> Place | None:
+    """The longest that matches."""
+    covering = "t.server_id = %(server)s AND z.network >>= %(address)s::inet ORDER BY masklen(z.network) DESC LIMIT 1"
+    return _place(f"{_PLACES} AND {covering}", server=server_id, address=address)
+
+
+def by_id(kind: type[R], row_id: int) -> Held[R] | None:
+    return next(iter(_held(kind, "id = %(id)s", id=row_id)), None)
+
+
+def last_known(kind: type[R], row_id: int) -> tuple[int, R] | None:
+    """A row that is gone, with its target."""
+    fields = ", ".join(kind.__struct_fields__)
+    found = sql(
+        f"SELECT target_id, {fields} FROM {kind.kind}_history WHERE id = %(id)s ORDER BY until DESC LIMIT 1", id=row_id
+    ).first()
+    return (found[0], kind(*found[1:])) if found else None
+
+
+def in_target(kind: type[R], target_id: int) -> list[Held[R]]:
+    return _held(kind, "target_id = %(id)s", id=target_id)
+
+
+def named(zone_id: int, name: str) -> list[Held[Record]]:
+    same_name = 'target_id = %(id)s AND lower(name) = lower(%(name)s COLLATE "C")'
+    return _held(Record, same_name, id=zone_id, name=name)
+
+
+def leases_at(scope_id: int, ip: str) -> list[Held[Lease]]:
+    return _held(Lease, "target_id = %(id)s AND ip = %(ip)s", id=scope_id, ip=ip)
+
+
+def is_client(scope_id: int, client_id: str) -> bool:
+    return bool(_held(Lease, "target_id = %(id)s AND mac = %(mac)s LIMIT 1", id=scope_id, mac=client_id))
+
+
+def around(server_id: uuid.UUID, target_id: int | None, change: Change) -> list[Held[Row]]:
+    """The rows that bear on a change, as `core.edits.conflicts` wants them."""
+    row = change.row
+    if isinstance(row, Description) and (change.old is None or target_id is None):
+        of_server = "target_id IN (SELECT id FROM targets WHERE server_id = %(server)s)"
+        return [*_held(type(row), of_server, server=server_id)]
+    assert target_id
+    if isinstance(row, Zone | Record):
+        return [*in_target(Zone, target_id), *(named(target_id, row.name) if isinstance(row, Record) else ())]
+    leases = leases_at(target_id, row.ip) if isinstance(row, Lease | Reservation) else []
+    kinds: tuple[type[Row], ...] = (Scope, Reservation, Exclusion)
+    return [*(held for kind in kinds for held in in_target(kind, target_id)), *leases]
+
+
+def count_newer(target_id: int, moment: datetime) -> int:
+    """The records and reservations that no read before this moment had shown."""
+    count: int = sql(
+        """SELECT (SELECT count(*) FROM records WHERE target_id = %(id)s AND since > %(at)s AND type <> 'SOA')
+            + (SELECT count(*) FROM reservations WHERE target_id = %(id)s AND since > %(at)s)""",
+        id=target_id,
+        at=moment,
+    ).scalar_one()
+    return count
+
+
+def is_read_since(target_id: int, moment: datetime) -> bool:
+    return bool(sql("SELECT FROM targets WHERE id = %(id)s AND read_at >= %(at)s", id=target_id, at=moment).rowcount)
+
+
+def closed_at(kind: str, target_id: int, row_id: int, after: datetime) -> datetime | None:
+    """When the row's period ended, if it did after that moment."""
+    moment: datetime | None = sql(
+        f"SELECT max(until) FROM {kind}_history WHERE target_id = %(target)s AND until > %(after)s AND id = %(id)s",
+        target=target_id,
+        id=row_id,
+        after=after,
+    ).scalar_one()
+    return moment
+
+
+def _place(statement: str, **params: Any) -> Place | None:
+    found = sql(statement, **params).first()
+    return Place(*found) if found else None
+
+
+def _held(kind: type[R], condition: str, **params: Any) -> list[Held[R]]:
+    fields = ", ".join(kind.__struct_fields__)
+    rows = sql(f"SELECT id, target_id, since, to_hex(fingerprint), {fields} FROM {kind.kind} WHERE {condition}", **params)
+    return [Held(row[0], row[1], row[2], row[3], kind(*row[4:])) for row in rows]
