@@ -71,10 +71,6 @@ def named(zone_id: int, name: str) -> list[Held[Record]]:
     return _held(Record, same_name, id=zone_id, name=name)
 
 
-def leases_at(scope_id: int, ip: str) -> list[Held[Lease]]:
-    return _held(Lease, "target_id = %(id)s AND ip = %(ip)s", id=scope_id, ip=ip)
-
-
 def is_client(scope_id: int, client_id: str) -> bool:
     return bool(_held(Lease, "target_id = %(id)s AND mac = %(mac)s LIMIT 1", id=scope_id, mac=client_id))
 
@@ -88,7 +84,8 @@ def around(server_id: uuid.UUID, target_id: int | None, change: Change) -> list[
     assert target_id
     if isinstance(row, Zone | Record):
         return [*in_target(Zone, target_id), *(named(target_id, row.name) if isinstance(row, Record) else ())]
-    leases = leases_at(target_id, row.ip) if isinstance(row, Lease | Reservation) else []
+    ips = [each.ip for each in (change.old, change.new) if isinstance(each, Lease | Reservation)]
+    leases = _held(Lease, "target_id = %(id)s AND ip = ANY(%(ips)s::inet[])", id=target_id, ips=ips)
     kinds: tuple[type[Row], ...] = (Scope, Reservation, Exclusion)
     return [*(held for kind in kinds for held in in_target(kind, target_id)), *leases]
 

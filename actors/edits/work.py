@@ -1,0 +1,72 @@
+"""Edits, as the engine sees them. Each gets a task of one unit when its turn comes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from actors.broker import QUICK
+from actors.duties import duty
+from actors.engine.submit import submit
+from actors.refresh.start import AGENT_SYNCING
+from core.servers import DNS
+from db import edits, settings
+from db.app import db
+from db.models.edits import RUNNING, Edit
+from db.models.servers import Server
+from db.runtime.client import is_reachable
+from db.tasks import NewUnit
+from actors.edits.conclusion import conclude
+from actors.edits.runner import Runner
+from actors.engine.work import Assignment, Outcome, Work
+from actors.servers import DELETED
+from actors.sources import connect
+from core.errors import SourceFailure
+from core.messages import Message
+from db import servers
+from db.app import after_commit, transaction
+from db.models.tasks import Job, Task, Unit
+
+
+class Editing(Work[None]):
+    @contextmanager
+    def open(self, job: Assignment) -> Iterator[Runner]:
+        with transaction():
+            server = servers.find(job.resource)
+        if server is None:
+            raise SourceFailure(DELETED())
+        with closing(connect(server.endpoint)) as source:
+            yield Runner(job, source)
+
+    def settle(self, job: Assignment, outcomes: Sequence[Outcome[None]]) -> None:
+        (outcome,) = outcomes
+        conclude(job.options["edit"], outcome.failure)
+        after_commit(start_edits, first=True)
+
+    def verdict(self, job: Job, failed: Sequence[Unit]) -> Message | None:
+        return failed[0].error
+
+    def announce(self, task: Task, changed: Job | None) -> None:
+        """The snapshot's changes are announced, and the task is not."""
+
+
+EDIT = Editing("edit")
+
+
+@duty(every_seconds=1)
+def start_edits() -> None:
+    if not is_reachable():
+        return
+    with transaction():
+        for edit in edits.next_in_turn():
+            _start(edit)
+
+
+def _start(edit: Edit) -> None:
+    edit.status, edit.start_at = RUNNING, None
+    server, limits = db.session.get_one(Server, edit.server_id), settings.load()
+    general = limits.dns_record_concurrency if server.role == DNS else limits.dhcp_scope_concurrency
+    with closing(connect(server.keyless_endpoint)) as source:
+        lanes = source.most_calls(server.concurrency or general, whole_server=False)
+    options = {"edit": edit.id, "accept_empty": False, "window_seconds": limits.agent_full_sync_timeout_seconds}
+    job = Job(resource=server.id, name=server.name, queue=QUICK, exclusive=False, urgent=True, lanes=lanes)
+    task = Task(type=edit.action, created_by=edit.user_id, options=options)
+    submit(EDIT, task, [(job, [NewUnit(edit.action)])], AGENT_SYNCING())
