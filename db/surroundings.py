@@ -123,5 +123,7 @@ def _place(statement: str, **params: Any) -> Place | None:
 
 def _held(kind: type[R], condition: str, **params: Any) -> list[Held[R]]:
     fields = ", ".join(kind.__struct_fields__)
-    rows = sql(f"SELECT id, target_id, since, to_hex(fingerprint), {fields} FROM {kind.kind} WHERE {condition}", **params)
+    rows = sql(
+        f"SELECT id, target_id, since, to_hex(fingerprint), {fields} FROM {kind.kind} WHERE {condition}", **params
+    )
     return [Held(row[0], row[1], row[2], row[3], kind(*row[4:])) for row in rows]

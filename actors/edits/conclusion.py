@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from core.dhcp import Scope
 from core.edits.effects import Effect
 from core.edits.wording import AUDIT_ACTIONS, FAILURES, api_fields, label, spelled
 from core.errors import BadGateway, GatewayTimeout
@@ -14,7 +15,6 @@ from db.app import db
 from db.audit import Caller
 from db.models.edits import APPLIED, FAILED, REFUSED, UNKNOWN, Edit, Step
 from db.models.servers import Server
-from core.dhcp import Scope
 
 NO_REASON = Phrase("edit.no_reason", "The server reported no error.")
 BY_EFFECT = {
@@ -89,7 +89,11 @@ def _audit(edit: Edit, server: Server) -> None:
     noun, name = "zone", main.target
     if server.role != DNS:
         row = main.change.row
-        scopes = [row] if isinstance(row, Description) else [h.row for h in surroundings.in_target(Scope, main.target_id or 0)]
+        scopes = (
+            [row]
+            if isinstance(row, Description)
+            else [h.row for h in surroundings.in_target(Scope, main.target_id or 0)]
+        )
         noun, name = "scope", label(scopes[0]) if scopes else name
     detail: dict[str, Any] = {
         "serverId": server.id,

@@ -20,8 +20,12 @@ from db.surroundings import Place
 
 RECORD_NOT_FOUND = Phrase("record_not_found", "There is no such record.")
 UNKNOWN_ZONE = Phrase("dns_record_conflict.zone", "There is no such zone.")
-LEFT_OUT = Phrase("invalid_zone.left_out", "This server's settings leave that zone out, so Netledger could not show it.")
-NO_REVERSE_ZONE = Phrase("edit.no_reverse_zone", "There is no reverse zone for this address, so no PTR record was made.")
+LEFT_OUT = Phrase(
+    "invalid_zone.left_out", "This server's settings leave that zone out, so Netledger could not show it."
+)
+NO_REVERSE_ZONE = Phrase(
+    "edit.no_reverse_zone", "There is no reverse zone for this address, so no PTR record was made."
+)
 
 
 def create_zone(server_id: uuid.UUID | None = None, **typed: Any) -> Plan:

@@ -3,7 +3,7 @@
 Each fact is committed as it is learned, so that another worker can finish the account. That one sends nothing again.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import groupby
@@ -14,7 +14,7 @@ from actors.engine.work import Assignment, Attempt
 from actors.sources.base import Source, Stale
 from actors.sources.deadline import within
 from core.edits import conflicts
-from core.edits.changes import CREATE, DELETE, Change
+from core.edits.changes import CREATE, Change
 from core.edits.effects import Effect, alike, effect_of, holds, in_its_place, made_by
 from core.edits.wording import spelled
 from core.errors import Conflict, Refusal, SourceFailure
@@ -108,9 +108,15 @@ class Runner:
                     continue
                 require_able(server, self._source, step.target, change)
                 conflicts.check(change, rows, self._source.abilities)
-                if is_of_target(change) and step.target_id and (count := surroundings.count_newer(step.target_id, edit.created_at)):
+                if (
+                    is_of_target(change)
+                    and step.target_id
+                    and (count := surroundings.count_newer(step.target_id, edit.created_at))
+                ):
                     raise Conflict(HAS_NEWS(target=step.target, count=count))
-                step.old_row_id = next((held.id for held in around if change.old and holds([held.row], change.old)), None)
+                step.old_row_id = next(
+                    (held.id for held in around if change.old and holds([held.row], change.old)), None
+                )
                 if change.old == change.new:
                     step.effect = Effect.UNNEEDED
                 else:

@@ -16,7 +16,7 @@ from core.errors import SourceFailure
 from core.messages import Phrase
 from core.rows import Content, Description
 from core.server_options import is_excluded
-from db import events, servers, surroundings, targets, tasks
+from db import servers, surroundings, targets, tasks
 from db.app import transaction
 from db.targets import Read
 

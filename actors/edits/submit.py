@@ -1,26 +1,17 @@
 """Storing a plan as an edit."""
 
-from contextlib import closing
-
 import msgspec
 
-from actors.broker import QUICK
-from actors.duties import duty
 from actors.edits.plans import Plan
 from actors.edits.work import start_edits
 from actors.engine.submit import REDIS_DOWN
 from actors.refresh.start import AGENT_SYNCING
-from actors.sources import connect
 from core.errors import Conflict, Unavailable
-from core.servers import DNS
-from db import edits, settings, tasks
-from db.app import after_commit, db, transaction
+from db import edits, tasks
+from db.app import after_commit
 from db.audit import Caller
-from db.models.edits import RUNNING, Edit, Step
-from db.models.servers import Server
-from db.models.tasks import Job, Task
+from db.models.edits import Edit, Step
 from db.runtime.client import is_reachable
-from db.tasks import NewUnit
 
 
 def submit(plan: Plan, caller: Caller) -> int:
@@ -49,5 +40,3 @@ def _stored(plan: Plan, caller: Caller, copy_of: int | None) -> Edit:
     edits.hasten_read_backs(edit)
     edits.add(edit)
     return edit
-
-

@@ -5,25 +5,23 @@ from contextlib import closing, contextmanager
 
 from actors.broker import QUICK
 from actors.duties import duty
-from actors.engine.submit import submit
-from actors.refresh.start import AGENT_SYNCING
-from core.servers import DNS
-from db import edits, settings
-from db.app import db
-from db.models.edits import RUNNING, Edit
-from db.models.servers import Server
-from db.runtime.client import is_reachable
-from db.tasks import NewUnit
 from actors.edits.conclusion import conclude
 from actors.edits.runner import Runner
+from actors.engine.submit import submit
 from actors.engine.work import Assignment, Outcome, Work
+from actors.refresh.start import AGENT_SYNCING
 from actors.servers import DELETED
 from actors.sources import connect
 from core.errors import SourceFailure
 from core.messages import Message
-from db import servers
-from db.app import after_commit, transaction
+from core.servers import DNS
+from db import edits, servers, settings
+from db.app import after_commit, db, transaction
+from db.models.edits import RUNNING, Edit
+from db.models.servers import Server
 from db.models.tasks import Job, Task, Unit
+from db.runtime.client import is_reachable
+from db.tasks import NewUnit
 
 
 class Editing(Work[None]):

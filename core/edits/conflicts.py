@@ -91,11 +91,12 @@ def _check_range(old: Scope, new: Scope, others: Sequence[Row]) -> None:
     def covers(scope: Scope, address: str) -> bool:
         return _overlap((scope.start_range or address, scope.end_range or address), (address, address))
 
-    for row in others:
-        ends = (row.start_ip, row.end_ip) if isinstance(row, Exclusion) else (row.ip,) * 2 if isinstance(row, Reservation) else ()
+    spans: dict[Row, tuple[str, str]] = {row: (row.start_ip, row.end_ip) for row in _of(Exclusion, others)}
+    spans |= {row: (row.ip, row.ip) for row in _of(Reservation, others)}
+    for row, ends in spans.items():
         if any(covers(old, address) and not covers(new, address) for address in ends):
-            field = "endRange" if covers(new, ends[0]) or new.start_range == old.start_range else "startRange"
-            raise Conflict(LEFT_OUTSIDE(other=label(row)), field=field)
+            is_below = new.start_range and IPv4Address(ends[0]) < IPv4Address(new.start_range)
+            raise Conflict(LEFT_OUTSIDE(other=label(row)), field="startRange" if is_below else "endRange")
 
 
 def _check_exclusion(new: Exclusion, others: Sequence[Row]) -> None:

@@ -75,7 +75,10 @@ def changed_record(
     """What is left out, or is only spelled another way, keeps its value."""
     if type is not None and type.strip().upper() != old.type:
         raise Invalid(FIXED(), field="type")
-    if name not in (None, old.name) and _name(zone, _required(name or "", "name"), old.type).lower() != old.name.lower():
+    if (
+        name not in (None, old.name)
+        and _name(zone, _required(name or "", "name"), old.type).lower() != old.name.lower()
+    ):
         raise Invalid(FIXED(), field="name")
     new = replace(old, ttl=_ttl(ttl, old.ttl))
     # A browser sends a long TXT value back with its own line breaks.

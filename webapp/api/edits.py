@@ -109,7 +109,7 @@ def done(plan: Plan, result: Result | None) -> dict[str, Any]:
     return {"status": "ok", **remarks(plan, result)}
 
 
-def made(view: Select[Any], row_id: int | None, step: Step | None) -> Mapping[str, Any]:
+def made(view: Select[Any], row_id: int | None, step: Step | None) -> Mapping[Any, Any]:
     """A row as its list shows it or, if it has gone again already, as it was sent."""
     found = db.session.execute(view.where(view.selected_columns.id == row_id)).mappings().first()
     sent = step and step.change.new

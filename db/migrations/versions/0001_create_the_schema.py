@@ -54,6 +54,12 @@ def upgrade() -> None:
     )
     op.create_index(op.f("changes_target_id_read_at_idx"), "changes", ["target_id", "read_at"], unique=False)
     op.create_table(
+        "delayed_refreshes",
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("target_id", name=op.f("delayed_refreshes_pkey")),
+    )
+    op.create_table(
         "exclusions",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
         sa.Column("fingerprint", sa.BigInteger(), nullable=False),
@@ -598,6 +604,44 @@ def upgrade() -> None:
     )
     op.create_index("api_tokens_name_key", "api_tokens", ["user_id", sa.literal_column("lower(name)")], unique=True)
     op.create_table(
+        "edits",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("server_id", sa.Uuid(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column(
+            "keys",
+            postgresql.ARRAY(sa.Text()),
+            nullable=False,
+            comment="Of its targets. Edits that share one run in turn",
+        ),
+        sa.Column("user_id", sa.Uuid(), nullable=True),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("ip_address", sa.Text(), nullable=True),
+        sa.Column("copy_of", sa.BigInteger(), nullable=True, comment="The same edit on the failover partner"),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("start_at", sa.DateTime(timezone=True), nullable=True, comment="When it next needs a task"),
+        sa.Column("turn", sa.Integer(), nullable=False, comment="Only the worker that last raised this may send"),
+        sa.Column("error", postgresql.JSONB(), nullable=True),
+        sa.Column(
+            "refusal", postgresql.JSONB(), nullable=True, comment="The HTTP status and details that go with the error"
+        ),
+        sa.Column("warnings", postgresql.JSONB(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["server_id"], ["servers.id"], name=op.f("edits_server_id_fkey")),
+        sa.PrimaryKeyConstraint("id", name=op.f("edits_pkey")),
+    )
+    op.create_index(
+        op.f("edits_copy_of_idx"), "edits", ["copy_of"], unique=False, postgresql_where=sa.text("copy_of IS NOT NULL")
+    )
+    op.create_index(
+        "edits_open_idx",
+        "edits",
+        ["server_id"],
+        unique=False,
+        postgresql_where=sa.text("start_at IS NOT NULL OR status = 'running'"),
+    )
+    op.create_table(
         "expected_hosts",
         sa.Column("region_id", sa.Uuid(), nullable=False),
         sa.Column("address", postgresql.INET(), nullable=False),
@@ -708,6 +752,27 @@ def upgrade() -> None:
     )
     op.create_index("targets_server_id_key_key", "targets", ["server_id", "key"], unique=True)
     op.create_table(
+        "edit_steps",
+        sa.Column("edit_id", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False, comment="The zone or scope, as its server calls it"),
+        sa.Column("target_id", sa.BigInteger(), nullable=True, comment="Null until a new zone or scope exists"),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("old", postgresql.JSONB(), nullable=True),
+        sa.Column("new", postgresql.JSONB(), nullable=True),
+        sa.Column("side_effect", sa.Boolean(), nullable=False, comment="A PTR, whose failure is only a warning"),
+        sa.Column("effect", sa.Text(), nullable=False),
+        sa.Column("error", postgresql.JSONB(), nullable=True),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("old_row_id", sa.BigInteger(), nullable=True),
+        sa.Column("old_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("new_row_id", sa.BigInteger(), nullable=True),
+        sa.Column("new_since", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["edit_id"], ["edits.id"], name=op.f("edit_steps_edit_id_fkey"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("edit_id", "position", name=op.f("edit_steps_pkey")),
+    )
+    op.create_index(op.f("edit_steps_target_id_sent_at_idx"), "edit_steps", ["target_id", "sent_at"], unique=False)
+    op.create_table(
         "holds",
         sa.Column("resource", sa.Uuid(), nullable=False),
         sa.Column("job_id", sa.BigInteger(), nullable=False),
@@ -739,11 +804,13 @@ def upgrade() -> None:
 def downgrade() -> None:
     op.drop_table("units")
     op.drop_table("holds")
+    op.drop_table("edit_steps")
     op.drop_table("targets")
     op.drop_table("region_snapshots")
     op.drop_table("logins")
     op.drop_table("jobs")
     op.drop_table("expected_hosts")
+    op.drop_table("edits")
     op.drop_table("api_tokens")
     op.drop_table("zones_history")
     op.drop_table("zones")
@@ -774,5 +841,6 @@ def downgrade() -> None:
     op.drop_table("host_config")
     op.drop_table("exclusions_history")
     op.drop_table("exclusions")
+    op.drop_table("delayed_refreshes")
     op.drop_table("changes")
     op.drop_table("audit")

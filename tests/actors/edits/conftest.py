@@ -9,6 +9,7 @@ RECORDS = [
     Record("_ldap._tcp", "SRV", "0 100 389 db.corp.test."),
 ]
 
+
 @pytest.fixture(params=[False, True], ids=["modern", "legacy"])
 def legacy(request):
     return request.param

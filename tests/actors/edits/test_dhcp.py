@@ -39,7 +39,9 @@ def test_a_scope_is_created_changed_toggled_and_deleted(api, fleet, add_dhcp, le
 def test_exclusions_and_leases(api, fleet, add_dhcp, legacy):
     agent = add_dhcp(legacy)
 
-    made = api.post("/api/dhcp/exclusions", {"scopeId": api.scope(LAB)["id"], "startIp": "10.0.0.30", "endIp": "10.0.0.39"})
+    made = api.post(
+        "/api/dhcp/exclusions", {"scopeId": api.scope(LAB)["id"], "startIp": "10.0.0.30", "endIp": "10.0.0.39"}
+    )
     assert Exclusion("10.0.0.30", "10.0.0.39") in agent.scope(LAB).exclusions
     api.assert_equals(fleet)
     api.delete(f"/api/dhcp/exclusions/{made['id']}")
@@ -56,7 +58,11 @@ def test_a_reservations_name_mac_and_address_really_change(api, fleet, add_dhcp,
     made = api.post("/api/dhcp/reservations", body)
 
     expected = Reservation("10.0.0.50", "02005e000050", "前台")
-    for field, typed, stored in [("name", "desk", "desk"), ("mac", "02-00-5E-00-00-99", "02005e000099"), ("ip", "10.0.0.70", "10.0.0.70")]:
+    for field, typed, stored in [
+        ("name", "desk", "desk"),
+        ("mac", "02-00-5E-00-00-99", "02005e000099"),
+        ("ip", "10.0.0.70", "10.0.0.70"),
+    ]:
         made = api.put(f"/api/dhcp/reservations/{made['id']}", {field: typed})
         expected = expected._replace(**{field: stored})
         assert (made[field], agent.scope(LAB).reservations) == (stored, (PRINTER, expected))
@@ -122,7 +128,9 @@ def test_a_scope_that_was_changed_in_part_is_reported_as_such(api, fleet, add_dh
     agent = add_dhcp()
     agent.fail(Fault.MIDWAY, route="update_scope")
 
-    response = api.send("PUT", f"/api/dhcp/scopes/{api.scope(LAB)['id']}", json={"name": "New", "leaseDurationHours": 8})
+    response = api.send(
+        "PUT", f"/api/dhcp/scopes/{api.scope(LAB)['id']}", json={"name": "New", "leaseDurationHours": 8}
+    )
 
     assert (*outcome(response), response.json()["effect"]) == (502, "agent_update_scope_failed", "partial")
     assert (api.scope(LAB)["name"], api.scope(LAB)["leaseDurationHours"]) == ("New", 2)
