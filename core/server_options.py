@@ -11,13 +11,15 @@ from core.server_kinds import split_names
 from core.servers import DHCP, DNS
 
 DEFAULT_NETWORK = "default"
+# The least and the most of each.
+OVERRIDES = {"refresh_interval_minutes": (0, 30 * 24 * 60), "concurrency": (1, 50), "calls_per_second": (1, 1000)}
 
 ONLY_FOR_ROLE = Phrase("invalid_server.only_for_role", "Only a {role} server can have {field}.")
 BAD_ZONE_PATTERN = Phrase(
     "invalid_server.zone_pattern", "{pattern} is neither a zone's name nor a pattern such as *.example.com."
 )
 
-_AS_GIVEN = ("read_only", "paused", "partner_id", "refresh_interval_minutes", "concurrency", "calls_per_second")
+_AS_GIVEN = ("read_only", "paused", "partner_id", *OVERRIDES)
 _ROLE_BOUND = {
     "partner_id": (DHCP, "partnerId"),
     "replica_group": (DNS, "replicaGroup"),

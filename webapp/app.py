@@ -5,6 +5,7 @@ import db.app
 from core.discovery import modules_of
 from webapp import access, auditing, browser, errors
 from webapp.api.base import CONVERTERS
+from webapp.pages import frame
 
 LARGEST_BODY = 1024 * 1024
 
@@ -29,7 +30,8 @@ def create_app() -> Flask:
         if hasattr(subject, "blueprint"):
             api.register_blueprint(subject.blueprint)
     auditing.install(app)
-    errors.install(app)
+    frame.install(app)
+    errors.install(app, frame.error_page)
     browser.install(app)
     access.install(app)
     return app

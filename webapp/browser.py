@@ -31,8 +31,8 @@ def install(app: Flask) -> None:
     app.session_interface = Cookies()
     app.config.update(
         SECRET_KEY=derived_key("cookies"),
-        # Cookies ignore ports, and a demo may run beside the real thing.
-        SESSION_COOKIE_NAME=f"netledger_{config().port}",
+        # Cookies ignore ports, so a demo beside the real thing needs a name of its own.
+        SESSION_COOKIE_NAME=f"netledger_{derived_key('cookie name').hex()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(hours=config().login_hours),

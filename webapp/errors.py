@@ -1,6 +1,8 @@
-"""Every error leaves as `{"error": code, "message": text}`."""
+"""Every error of the API leaves as `{"error": code, "message": text}`, and every other as a page."""
 
 import logging
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import redis
@@ -33,13 +35,18 @@ class ErrorSchema(Schema):
     field = fields.String(metadata={"description": "The field of the request that is at fault"})
 
 
-def install(app: Flask) -> None:
-    app.register_error_handler(Exception, _respond)
-    app.register_error_handler(HTTPException, _respond)
+ErrorPage = Callable[[int, Message], Response]
 
 
-def _respond(error: Exception) -> Response:
+def install(app: Flask, page: ErrorPage) -> None:
+    for kind in (Exception, HTTPException):
+        app.register_error_handler(kind, partial(_respond, page))
+
+
+def _respond(page: ErrorPage, error: Exception) -> Response:
     status, message, details = explain(error)
+    if browser.is_page():
+        return page(status, message)
     response = jsonify(error=message.code.partition(".")[0], message=message.text(browser.language()), **details)
     response.status_code = status
     if isinstance(error, HTTPException):

@@ -8,6 +8,7 @@ from actors import servers as actions
 from actors.refresh.start import sync_server
 from core.errors import Invalid
 from core.messages import Message, Phrase
+from core.server_options import OVERRIDES
 from db import servers
 from db.app import transaction
 from db.models.servers import OFFLINE, ONLINE
@@ -24,8 +25,8 @@ blueprint = Blueprint("servers", "The DNS and DHCP servers that Netledger reads"
 MISSING_FIELDS = Phrase("missing_agent_fields", "A connection test needs a URL and a role.")
 
 
-def _override(least: int, most: int, description: str) -> fields.Integer:
-    limits = validate.Range(least, most)
+def _override(name: str, description: str) -> fields.Integer:
+    limits = validate.Range(*OVERRIDES[name])
     return fields.Integer(strict=True, allow_none=True, validate=limits, metadata={"description": description})
 
 
@@ -51,9 +52,9 @@ class ServerSchema(Schema):
     partner_id = fields.UUID(allow_none=True, metadata={"description": "Its DHCP failover partner"})
     network = Text(60, metadata={"description": "Addresses are compared only within one network"})
     replica_group = Text(60, allow_none=True, metadata={"description": "Shared by DNS servers that replicate zones"})
-    refresh_interval_minutes = _override(0, 30 * 24 * 60, "In place of its role's schedule; 0 is never")
-    concurrency = _override(1, 50, "Zones or scopes that are read at once")
-    calls_per_second = _override(1, 1000, "The most that it is sent, by all workers together")
+    refresh_interval_minutes = _override("refresh_interval_minutes", "In place of its role's schedule; 0 is never")
+    concurrency = _override("concurrency", "Zones or scopes that are read at once")
+    calls_per_second = _override("calls_per_second", "The most that it is sent, by all workers together")
     excluded_zones = fields.List(
         Text(), validate=validate.Length(max=500), metadata={"description": "Zones to leave out; * is a wildcard"}
     )
