@@ -220,3 +220,12 @@ def test_a_malformed_page_is_not_an_empty_one(kea, monkeypatch, arguments):
     answering(monkeypatch, lambda command, _: {"result": 0, "arguments": replies[command]})
     with reading(kea) as source, pytest.raises(SourceFailure, match="kea_malformed"):
         source.read("10.0.0.0")
+
+
+def test_an_edit_is_refused_with_the_reason(api, kea):
+    kea.configure({"subnet4": [OFFICE]})
+    synced(api, kea)
+    exclusion = {"scopeId": api.scope("10.0.0.0")["id"], "startIp": "10.0.0.20", "endIp": "10.0.0.21"}
+    response = api.send("POST", "/api/dhcp/exclusions", json=exclusion)
+    assert 400 <= response.status_code < 500
+    assert "only reads Kea" in response.json()["message"]
