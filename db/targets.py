@@ -46,7 +46,7 @@ class Skip(NamedTuple):
     marker: str
 
 
-# Whatever changes a target's rows, other than a read, clears its digest.
+# A target that was removed, or whose last read failed, is read in full.
 _AS_MARKED = "digest IS NOT NULL AND error IS NULL"
 _KNOWN = """SELECT t.id, coalesce(z.name, t.key), t.digest, t.counts
     FROM targets t LEFT JOIN zones z ON z.target_id = t.id WHERE t.removed_at IS NULL"""

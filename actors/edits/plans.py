@@ -81,7 +81,7 @@ def require_able(server: Server, source: Source, target: str, change: Change) ->
         return
     abilities, row = source.abilities, change.row
     if change.action not in abilities.actions:
-        raise Invalid(NOT_ABLE())
+        raise Invalid(OBJECTION(reason=abilities.limit) if abilities.limit else NOT_ABLE())
     if isinstance(row, Record):
         if row.type == "SOA" or (row.type, row.name) == ("NS", "@"):
             raise Invalid(ZONES_OWN(), field="type")

@@ -90,15 +90,10 @@ def _replace(message: dns.update.UpdateMessage, client: Client, zone: str, old: 
         raise Stale(CHANGED())
     owner = parse_name(name)
     message.present(owner, *(rdata for _, rdata in held))
-    # A TXT value that stays keeps its division into strings.
-    incoming = [] if new is None else outgoing if new.value == old.value else [_rdata(new)]
-    ttl = (new or old).ttl
-    if old.type == "NS" and incoming:
-        # A server ignores the deletion of a zone's last NS, so its successor goes in first.
-        message.add(owner, ttl, *incoming)
     message.delete(owner, *outgoing)
-    if incoming:
-        message.add(owner, ttl, *incoming)
+    if new:
+        # A TXT value that stays keeps its division into strings.
+        message.add(owner, new.ttl, *(outgoing if new.value == old.value else [_rdata(new)]))
 
 
 def _rdata(record: Record) -> dns.rdata.Rdata:

@@ -61,12 +61,10 @@ def test_each_type_is_created_updated_and_deleted_and_nothing_else_changes(sourc
 
 def test_awkward_records_can_be_changed(source, bind):
     source.apply(ZONE, Change(Record("two", "TXT", "a b", 3600), Record("two", "TXT", "a b", 0)))
-    source.apply(ZONE, Change(Record("@", "NS", "ns.invalid.", 3600), Record("@", "NS", "new.invalid.", 3600)))
     source.apply(ZONE, Change(Record("odd", "CAA", '0 issue "ca.test"', 3600), None))
     source.apply(ZONE, Change(Record("ns.sub", "A", "192.0.2.53", 3600), Record("ns.sub", "A", "192.0.2.54", 60)))
-    assert {row for row in dig(bind, ZONE) if row[0] in ("two", "@", "odd", "ns.sub") and row[1] != "SOA"} == {
+    assert {row for row in dig(bind, ZONE) if row[0] in ("two", "odd", "ns.sub")} == {
         ("two", "TXT", '"a" "b"', 0),
-        ("@", "NS", "new.invalid.", 3600),
         ("ns.sub", "A", "192.0.2.54", 60),
     }
 
