@@ -80,3 +80,13 @@ class Client:
     def refresh(self, kind: str = "runtime.refresh.all", timeout: float = 120) -> dict[str, Any]:
         """Refresh every server, and return the finished task."""
         return self.wait_for(self.post("/api/refresh", {"type": kind}), timeout)
+
+    def run_hosts(self, run_type: str, timeout: float = 120) -> dict[str, Any]:
+        """Start a `collect` or `sync` run, and return it once it has ended. Raises `TimeoutError`."""
+        run: dict[str, Any] = self.post(f"/api/hosts/{run_type}")
+        deadline = time.monotonic() + timeout
+        while not (run := self.get(f"/api/hosts/runs/{run['id']}"))["finished_at"]:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The run is still active after {timeout:g} s: {run}")
+            time.sleep(0.05)
+        return run

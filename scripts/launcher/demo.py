@@ -11,6 +11,7 @@ from core.config import Config
 from scripts.client import ApiError, Client
 from scripts.fleet import Fleet
 from scripts.fleet.demo import build_demo, step_demo
+from scripts.fleet.demo_hosts import build_regions, expected_hosts, report_hosts
 from scripts.launcher.errors import LaunchError
 from scripts.launcher.foreground import announced
 from scripts.launcher.home import kept_secret
@@ -27,8 +28,10 @@ def serve_demo(config: Config) -> None:
     stack = Stack(home, config.port, {"NETLEDGER_ADMIN_PASSWORD": password}, config.host)
     with Fleet() as fleet, announced(stack), Client(stack.url) as client:
         build_demo(fleet)
+        build_regions(fleet)
         try:
             _register(client.sign_in("admin", password), fleet)
+            _register_regions(client, fleet)
         except ApiError as error:
             raise LaunchError(f"The demo could not be set up ({error}). Delete {home} to start afresh.") from None
         click.echo(f"Sign in as admin with the password {password}")
@@ -36,6 +39,7 @@ def serve_demo(config: Config) -> None:
             time.sleep(1)
         click.echo(f"The first refresh of {len(fleet.agents)} simulated servers has {status}. They keep changing.")
         while True:
+            report_hosts(fleet)
             for _ in range(STEPS_PER_REFRESH):
                 time.sleep(STEP_SECONDS)
                 step_demo(fleet)
@@ -51,6 +55,24 @@ def _register(client: Client, fleet: Fleet) -> None:
             client.put(f"/api/servers/{known[name]}", server)
         else:
             client.post("/api/servers", server)
+
+
+def _register_regions(client: Client, fleet: Fleet) -> None:
+    """After a first sync and collection, the schedule keeps the hosts fresh."""
+    known = {region["name"]: region["id"] for region in client.get("/api/regions")["items"]}
+    for name, source in fleet.regions.items():
+        region = {"name": name, "sourceUrl": source.url, "selector": 'instance_id="cmdb_7"'}
+        if name in known:
+            client.put(f"/api/regions/{known[name]}", region)
+        else:
+            added = client.post("/api/regions", region)
+            client.put(f"/api/regions/{added['id']}/hosts", {"hosts": expected_hosts(name)})
+    if not known:
+        client.put("/api/hosts/config", {"collect_interval_minutes": 2})
+    for run_type in ("sync", "collect"):
+        # A 409 means that the schedule, or the last start, has a run going.
+        with suppress(ApiError):
+            client.run_hosts(run_type)
 
 
 def _refresh(client: Client, password: str) -> str | None:

@@ -24,10 +24,10 @@ class Hosts:
         return eventually(lambda: (now := self.api.get(f"/api/hosts/runs/{run['id']}"))["finished_at"] and now)
 
     def collect(self):
-        return self.finished(self.start())
+        return self.api.run_hosts("collect")
 
     def sync(self):
-        return self.finished(self.start("sync"))
+        return self.api.run_hosts("sync")
 
     def configure(self, **settings):
         return self.api.put("/api/hosts/config", settings)

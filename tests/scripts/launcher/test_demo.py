@@ -20,6 +20,9 @@ def test_the_demo_keeps_changing_in_its_own_home_and_starts_twice(netledger, hom
         first = hosts()
         assert first
         eventually(lambda: hosts() != first)
+        regions = client.get("/api/hosts/display")["run"]["regions"]
+        assert [region["status"] for region in regions] == ["success", "success", "failed"]
+        assert {host["status"] for host in client.get("/api/hosts")["items"]} == {"reporting"}
         servers = [server["id"] for server in client.get("/api/servers")["items"]]
     assert demo.end() == 0
     assert demo.output.splitlines()[-2:] == [
