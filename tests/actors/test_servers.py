@@ -64,7 +64,7 @@ def test_a_change_keeps_the_key_unless_the_address_is_new(api, dns):
     path = f"/api/servers/{server['id']}"
     api.put(path, server | {"name": "first", "apiKey": ""})
     assert api.post(f"{path}/ping")["status"] == "Online"
-    assert api.refusal("PUT", path, {"agentUrl": "http://127.0.0.1:9"}) == (400, "invalid_server")
+    assert api.refusal("PUT", path, {"agentUrl": dns.url.replace("http:", "https:")}) == (400, "invalid_server")
     assert api.refusal("PUT", path, {"role": "DHCP"}) == (400, "invalid_server")
     api.put(path, {"apiKey": "another"})
     assert [(e["detail"]["old"], e["detail"]["new"]) for e in entries(api, action="Updated server")] == [

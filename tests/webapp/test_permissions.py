@@ -4,19 +4,20 @@ import re
 
 import pytest
 
-from core.permissions import PERMISSIONS
+from core.permissions import BUILTIN_ROLES
 from tests.support.accounts import signed_in
 from tests.support.api import Api
 from tests.support.routes import all_routes
 from webapp.access import ANY_USER, ANYONE
 from webapp.app import create_app
 
+PERMISSIONS = BUILTIN_ROLES["admin"]
 PUBLIC = re.compile(r"/api/(auth/(login|logout|providers)|health|public/base)|/(login|favicon\.\w+|(\w+/)?static/.*)")
 OWN_ACCOUNT = re.compile(r"/api/auth/.*|/login")
 # Spelled out apart from the product's own table, so that a slip in either shows.
 MAY = {
     "admin": lambda permission: True,
-    "operator": lambda permission: not re.fullmatch(r"settings\..*\.manage", permission),
+    "operator": lambda permission: not re.fullmatch(r"settings\..*\.manage|hosts\.inspect", permission),
     "viewer": lambda permission: permission.endswith(".read"),
     "dns-team": lambda permission: permission in ("dns.manage", "dns.read"),
 }

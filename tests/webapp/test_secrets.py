@@ -1,6 +1,7 @@
 """Keys, passwords and tokens are used in every way, and then looked for wherever Netledger writes."""
 
 import base64
+import socket
 import subprocess
 
 import pytest
@@ -14,6 +15,8 @@ WRONG_KEY = "wrong-key-71c9e0"
 TSIG_SECRET = base64.b64encode(b"tsig-secret-of-32-bytes-5d20b7aa").decode()
 KEA_PASSWORD = "kea-password-3be1f4"
 URL_PASSWORD = "url-password-90d2c6"
+REGION_PASSWORD = "region-password-6a1c88"
+REGION_TOKEN = "region-token-e45f02"
 PASSWORDS = ["first-pass-a41f07", "second-pass-b7730e", "third-pass-c0de55", "mistyped-pass-d19b28"]
 
 
@@ -35,7 +38,7 @@ class Recorder(Api):
         return response
 
 
-def use_servers(admin, fleet):
+def use_servers(admin, fleet, closed_port):
     """Returns the ids that routes take."""
     dns, dhcp = fleet.add_dns("dc1"), fleet.add_dhcp("dhcp1", legacy=True)
     dns.put_zone("corp.test", [Record("web", "A", "10.0.0.7")])
@@ -55,8 +58,8 @@ def use_servers(admin, fleet):
     task = admin.refresh()
 
     others = [
-        {"name": "bind", "role": "DNS", "kind": "axfr", "agentUrl": "dns://127.0.0.1:9", "zones": ["corp.test"]}
-        | {"apiKey": f"hmac-sha256:netledger:{TSIG_SECRET}"},
+        {"name": "bind", "role": "DNS", "kind": "axfr", "agentUrl": f"dns://127.0.0.1:{closed_port}"}
+        | {"zones": ["corp.test"], "apiKey": f"hmac-sha256:netledger:{TSIG_SECRET}"},
         {"name": "kea", "role": "DHCP", "kind": "kea", "agentUrl": f"{dhcp.url}/kea", "apiKey": f"kea:{KEA_PASSWORD}"},
     ]
     for other in others:
@@ -69,6 +72,16 @@ def use_servers(admin, fleet):
     assert admin.send("POST", "/api/servers", data=f'{{"apiKey": "{WRONG_KEY}').status_code == 400
     scope_id = admin.scope("10.0.0.0")["id"]
     return {"server_id": server["id"], "zone_id": zone_id, "scope_id": scope_id, "task_id": task["id"]}
+
+
+def use_regions(admin, closed_port):
+    region = {"name": "east", "sourceUrl": f"http://127.0.0.1:{closed_port}", "selector": 'job="hosts"'}
+    region_id = admin.post("/api/regions", region | {"username": "metrics", "password": REGION_PASSWORD})["id"]
+    admin.post(f"/api/regions/{region_id}/test")
+    admin.put(f"/api/regions/{region_id}", {"token": REGION_TOKEN})
+    admin.post(f"/api/regions/{region_id}/test")
+    assert admin.refusal("POST", "/api/regions", region | {"token": REGION_TOKEN})[0] == 409
+    return {"region_id": region_id}
 
 
 def use_accounts(admin, user):
@@ -93,15 +106,22 @@ def redis_contents():
 
 
 @pytest.fixture
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.fixture
 def dump(stack):
     command = [stack["postgres"].programs / "pg_dump", "--dbname", stack.variables["DATABASE_URL"]]
     return lambda: subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
 
 
-def test_no_key_password_or_token_is_shown_logged_or_stored(api, fleet, stack, dump):
+def test_no_key_password_or_token_is_shown_logged_or_stored(api, fleet, stack, dump, closed_port):
     replies, tokens = [], [api.token]
     admin, user = (Recorder(api.url, token, replies, tokens) for token in (api.token, None))
-    ids = use_servers(admin, fleet)
+    ids = use_servers(admin, fleet, closed_port) | use_regions(admin, closed_port)
     use_accounts(admin, user)
     for route in all_routes():
         if route.method == "GET":
@@ -116,7 +136,7 @@ def test_no_key_password_or_token_is_shown_logged_or_stored(api, fleet, stack, d
     secrets = [
         *(agent.key for agent in fleet.agents.values()),
         *(WRONG_KEY, TSIG_SECRET, KEA_PASSWORD, URL_PASSWORD, PASSWORD, stack.variables["NETLEDGER_SECRET_KEY"]),
-        *PASSWORDS,
+        *(REGION_PASSWORD, REGION_TOKEN, *PASSWORDS),
         *tokens,
     ]
     assert len(tokens) == 4
