@@ -27,7 +27,7 @@ def record(caller: Caller, module: str, action: str, target: str, result: str = 
 
 
 def note_recorded() -> None:
-    """The current request has an entry, so that a failure of it needs no other."""
+    """The current request has or will get an entry, so that a failure of it needs no other."""
     db.session.info["audited"] = True
 
 

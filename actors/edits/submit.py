@@ -7,7 +7,7 @@ from actors.edits.work import start_edits
 from actors.engine.submit import REDIS_DOWN
 from actors.refresh.start import AGENT_SYNCING
 from core.errors import Conflict, Unavailable
-from db import edits, tasks
+from db import audit, edits, tasks
 from db.app import after_commit
 from db.audit import Caller
 from db.models.edits import Edit, Step
@@ -25,6 +25,8 @@ def submit(plan: Plan, caller: Caller) -> int:
     if plan.copy:
         _stored(plan.copy, caller, edit.id)
     after_commit(start_edits)
+    # The worker writes its entry, however it ends.
+    after_commit(audit.note_recorded)
     return edit.id
 
 

@@ -12,7 +12,9 @@ from webapp.access import ANY_USER, ANYONE
 from webapp.app import create_app
 
 PERMISSIONS = BUILTIN_ROLES["admin"]
-PUBLIC = re.compile(r"/api/(auth/(login|logout|providers)|health|public/base)|/(login|favicon\.\w+|(\w+/)?static/.*)")
+PUBLIC = re.compile(
+    r"/api/(auth/(login|logout|providers)|health|public/base)|/(login|favicon\.svg|(assets|bootstrap|static)/.*)"
+)
 OWN_ACCOUNT = re.compile(r"/api/auth/.*|/login")
 # Spelled out apart from the product's own table, so that a slip in either shows.
 MAY = {
@@ -51,7 +53,8 @@ def test_a_role_gets_through_exactly_where_it_may(api, routes, role):
     refused = {name for name, answer in answers.items() if answer.status_code == 403}
     # A route for any user may ask for more once it knows which subject is wanted. Each built-in role reads them all.
     excused = {str(route) for route in routes if route.permission == ANY_USER and role == "dns-team"}
-    assert refused - excused == closed
+    # The sign-in form refuses everyone who lacks its CSRF token.
+    assert refused - excused == closed | {"POST /login"}
     assert [name for name, answer in answers.items() if answer.status_code == 401 or answer.status_code >= 500] == []
 
 

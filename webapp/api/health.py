@@ -17,7 +17,7 @@ class ServiceSchema(Schema):
     status = fields.String(required=True, validate=validate.OneOf(["online", "offline"]))
 
 
-class HealthSchema(Schema):
+class OwnHealthSchema(Schema):
     status = fields.String(required=True, validate=validate.OneOf(["ok", "degraded"]))
     time = Time(required=True)
     services = fields.Dict(fields.String(), fields.Nested(ServiceSchema), required=True)
@@ -26,7 +26,7 @@ class HealthSchema(Schema):
 @blueprint.get("/health")
 @requires(ANYONE)
 @blueprint.doc(security=[])
-@blueprint.response(200, HealthSchema)
+@blueprint.response(200, OwnHealthSchema)
 def health() -> dict[str, Any]:
     """The state of PostgreSQL and Redis"""
     reachable = {"postgresql": db.app.is_reachable(), "redis": client.is_reachable()}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from core.config import config
 from core.proxies import parse_networks
+from scripts.fleet import Fault
 from tests.support.accounts import signed_in
 from tests.support.audit import entries
 from webapp import auditing
@@ -23,6 +24,18 @@ def test_refused_writes_are_audited_once_and_refused_reads_are_not(api):
         ("admin", "System", "POST /api/settings/roles", "invalid_request"),
         ("admin", "Server", "DELETE /api/servers/%00", "server_not_found"),
     ]
+
+
+def test_a_failed_edit_has_one_entry_whether_or_not_it_reached_a_worker(api, fleet):
+    agent = fleet.add_dns("dc1")
+    agent.put_zone("corp.test", [])
+    api.synced(agent)
+    agent.fail(Fault.ERROR, route="create_record")
+    record = {"zoneId": api.zone("corp.test")["id"], "name": "web", "type": "A"}
+    for value in ("10.0.0.7", "no address"):
+        api.send("POST", "/api/dns/records", json=record | {"value": value})
+    failed = [(entry["module"], entry["action"]) for entry in entries(api, result="failed")]
+    assert failed == [("DNS", "Created DNS record"), ("DNS", "Failed request")]
 
 
 def test_the_log_is_paged_searched_and_filtered(api):
