@@ -47,6 +47,7 @@ class Config:
     login_hours: int
     login_idle_hours: int
     log_retention_days: int
+    history_retention_days: int
     trusted_proxies: tuple[Network, ...]
 
 
@@ -81,6 +82,7 @@ def read_config() -> Config:
         login_hours=_number("JWT_EXPIRE_HOURS", 24, 1, 8760),
         login_idle_hours=_number("SESSION_IDLE_TIMEOUT_HOURS", 12, 1, 8760),
         log_retention_days=_number("LOG_RETENTION_DAYS", 30, -36_500, 36_500),
+        history_retention_days=_number("HISTORY_RETENTION_DAYS", 400, 0, 36_500),
         trusted_proxies=_parsed("NETLEDGER_TRUSTED_PROXIES", parse_networks, "a list such as 127.0.0.1, 10.0.8.0/24")
         or (),
     )

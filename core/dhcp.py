@@ -41,6 +41,11 @@ class Lease(Row, frozen=True):
     state: str
     expires_at: datetime | None
 
+    @property
+    def declined(self) -> bool:
+        """A client refused the address, because something else answers on it."""
+        return self.state == "Declined" or self.hostname == "BAD_ADDRESS"
+
     def identity(self) -> Hashable:
         return self.ip
 

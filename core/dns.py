@@ -49,11 +49,11 @@ class Record(Row, frozen=True):
 
     def continues(self, earlier: Self, read_at: datetime) -> bool:
         if self.type == "SOA":
-            return (_without_serial(self.value), self.ttl) == (_without_serial(earlier.value), earlier.ttl)
+            return (without_serial(self.value), self.ttl) == (without_serial(earlier.value), earlier.ttl)
         return self == earlier
 
 
-def _without_serial(soa: str) -> list[str]:
+def without_serial(soa: str) -> list[str]:
     words = soa.split()
     return words[:2] + words[3:]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, RowMapping, Select, SQLColumnExpression, func, or_
+from sqlalchemy import ColumnElement, RowMapping, Select, SQLColumnExpression, func, or_, select
 
 from core.dhcp import mac_digits
 from core.errors import Invalid
@@ -12,6 +12,8 @@ from core.messages import Phrase
 from db.app import db
 
 Expression = SQLColumnExpression[Any]
+
+_COUNTED_AHEAD = 950
 
 UNKNOWN_SORT = Phrase("invalid_request.sort", "This list can be sorted by {choices}. A leading - reverses the order.")
 
@@ -32,10 +34,14 @@ class Shown(list[RowMapping]):
 
 
 class Page(NamedTuple):
-    items: Sequence[RowMapping]
+    """`truncated` says that there are more than `total`. `notes` are further fields of the answer."""
+
+    items: Sequence[Any]
     total: int
     page: int
     page_size: int
+    truncated: bool = False
+    notes: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ class Listing:
 
     `keys` selects the rows' keys more cheaply than a `view` with joins would. Its conditions then belong there alone:
     beside a page's keys they tempt a planner with stale statistics to walk the whole target.
+
+    An `endless` list is too long to count, so it is counted only some way past the page that is asked for.
     """
 
     view: Select[Any]
@@ -55,6 +63,7 @@ class Listing:
     size: int | None = None
     keys: Select[Any] | None = None
     mac: Expression | None = None
+    endless: bool = False
 
     def rows(self, q: str = "", sort: str = "") -> Select[Any]:
         """The whole list."""
@@ -66,18 +75,24 @@ class Listing:
         keys = self.view.with_only_columns(self.key, maintain_column_froms=True) if self.keys is None else self.keys
         keys = keys.where(*self._matching(request.q))
         total = None if request.q.strip() else self.size
-        if total is None:
-            total = db.session.scalar(keys.with_only_columns(func.count(), maintain_column_froms=True)) or 0
         before = (request.page - 1) * request.page_size
+        horizon = before + request.page_size + _COUNTED_AHEAD
+        if self.endless:
+            ahead = keys.order_by(*order[:-1]).limit(horizon).subquery()
+            total = db.session.scalar(select(func.count()).select_from(ahead)) or 0
+        elif total is None:
+            total = db.session.scalar(keys.with_only_columns(func.count(), maintain_column_froms=True)) or 0
         count = min(request.page_size, total - before)
         if count <= 0:
             return Page([], total, request.page, request.page_size)
         # Walk from the nearer end, and work out the other columns only for the rows that are shown.
-        after = total - before - count
+        truncated = self.endless and total == horizon
+        after = before if self.endless else total - before - count
         keys = keys.order_by(*self._order(request.sort, backwards=after < before)).offset(min(before, after))
         shown = db.session.scalars(keys.limit(count)).all()
         items = db.session.execute(self.view.where(self.key.in_(shown)).order_by(*order)).mappings().all()
-        return Page(Shown(items, lambda: self.rows(request.q, request.sort)), total, request.page, request.page_size)
+        rows = Shown(items, lambda: self.rows(request.q, request.sort))
+        return Page(rows, total, request.page, request.page_size, truncated)
 
     def _matching(self, q: str) -> list[ColumnElement[bool]]:
         if not (q := q.strip()):

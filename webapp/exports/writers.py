@@ -73,6 +73,9 @@ def write_xlsx(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
         sheet.write_row(0, 0, header, book.add_format({"bold": True}))
         number = 0
         for number, row in enumerate(rows, 1):
+            if number > XLSX_ROWS:
+                # An endless list does not know its length beforehand.
+                raise Invalid(TOO_MANY_ROWS(most=XLSX_ROWS, rows=f"{number}+"))
             for place, cell in enumerate(row):
                 if not isinstance(cell, str):
                     sheet.write(number, place, cell)

@@ -1,0 +1,82 @@
+"""What people type into a search box."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import NamedTuple
+
+from core.dhcp import mac_digits
+from core.dns import reverse_network
+from core.errors import Invalid
+from core.messages import Phrase
+
+EMPTY = Phrase("invalid_query", "Type an address, a range such as 10.0.0.0/24, a MAC, or part of a name.")
+BAD_RANGE = Phrase("invalid_query.range", "{text} is no valid range. Write one as 10.0.0.0/24 or 2001:db8::/48.")
+BAD_ADDRESS = Phrase("invalid_address", "This is no IPv4 or IPv6 address.")
+
+Network = IPv4Network | IPv6Network
+
+FEWEST_MAC_DIGITS = 4
+_WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
+_IPV4_START = re.compile(r"\d{1,3}(\.\d{1,3}){1,2}(\.\*?)*|\d{1,3}(\.\*?)+", re.ASCII)
+
+
+class Query(NamedTuple):
+    """The ways in which a text can be read. `cafe` is both part of a name and part of a MAC."""
+
+    network: Network | None = None
+    mac: str = ""
+    name: str = ""
+
+
+def parse_query(text: str) -> Query:
+    typed = text.strip().strip("\"'").strip().lower()
+    plain = _plain(typed)
+    network, mac = _network(plain), mac_digits(plain)
+    if network:
+        # Eight pairs of digits are an IPv6 address, and also a 64-bit client id.
+        return Query(network, mac if len(mac) == 16 and ":" in plain else "")
+    if re.fullmatch(r"(\d+(\.\d+)+|[\da-f]*:[\da-f:]*)/[\d.]*", plain):
+        raise Invalid(BAD_RANGE(text=plain), field="q")
+    if re.fullmatch(r"([\da-f]{1,2}[:-]){5}[\da-f]{1,2}", plain):
+        # `arp` on BSD and macOS leaves out leading zeros.
+        return Query(mac="".join(pair.zfill(2) for pair in re.split("[:-]", plain)))
+    if not (name := typed.rstrip("*").strip(".")):
+        raise Invalid(EMPTY(), field="q")
+    # A leading star is a wildcard record's own name only if a dot follows.
+    name = name if name.startswith("*.") else name.lstrip("*")
+    return Query(_reverse_network(name), mac if len(mac) >= FEWEST_MAC_DIGITS else "", name)
+
+
+def _reverse_network(name: str) -> Network | None:
+    return ip_network(covered) if (covered := reverse_network(name)) else None
+
+
+def parse_address(text: str) -> Network:
+    """As a network of one address."""
+    network = _network(_plain(text.strip().lower()))
+    if network is None or network.num_addresses != 1:
+        raise Invalid(BAD_ADDRESS(), field="ip")
+    return network
+
+
+def _plain(text: str) -> str:
+    """Chinese keyboards type full-width digits and stops, and reports defang addresses as 10.0.0[.]5."""
+    return re.sub(r"\s*/\s*", "/", unicodedata.normalize("NFKC", text).replace("。", ".").replace("[.]", "."))
+
+
+def _network(text: str) -> Network | None:
+    if with_port := _WITH_PORT.fullmatch(text):
+        text = with_port[1] or with_port[2]
+    if _IPV4_START.fullmatch(text):
+        octets = re.findall(r"\d+", text)
+        text = ".".join([*octets, "0", "0", "0"][:4]) + f"/{8 * len(octets)}"
+    if ":" not in text:
+        # Printers and spreadsheets pad octets with zeros, and mean them as decimal.
+        text = re.sub(r"\b0+(?=\d)", "", text).removesuffix(".")
+    with suppress(ValueError):
+        network = ip_network(re.sub(r"%[^/]*", "", text) if ":" in text else text, strict=False)
+        mapped = network.num_addresses == 1 and getattr(network.network_address, "ipv4_mapped", None)
+        return ip_network(mapped) if mapped else network
+    return None
