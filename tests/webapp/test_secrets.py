@@ -102,7 +102,7 @@ def use_accounts(admin, user):
 def redis_contents():
     redis = client()
     readers = {b"string": redis.get, b"stream": redis.xrange, b"hash": redis.hgetall, b"set": redis.smembers}
-    return str([(key, readers.get(redis.type(key), str)(key)) for key in redis.keys()]).encode()
+    return str([(key, readers.get(redis.type(key), str)(key)) for key in redis.scan_iter()]).encode()
 
 
 @pytest.fixture

@@ -116,4 +116,6 @@ def test_unfit_roles_and_changes_to_built_in_ones_are_refused(api):
     admin = api.items(ROLES)[0]
     assert api.refusal("PUT", f"{ROLES}/{admin['id']}", admin) == (404, "role_not_found")
     assert api.refusal("DELETE", f"{ROLES}/{admin['id']}") == (404, "role_not_found")
-    assert sorted(each["key"] for each in api.get("/api/settings/permissions")["items"]) == admin["permissions"]
+    offered = {each["key"] for each in api.get("/api/settings/permissions")["items"]}
+    assert offered == set(admin["permissions"]) - {"hosts.inspect"}
+    assert api.refusal("POST", ROLES, role | {"permissions": ["hosts.inspect"]}) == (400, "invalid_permission")
