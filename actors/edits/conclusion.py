@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from core.dhcp import Scope
-from core.edits.effects import Effect
+from core.edits.effects import DONE, Effect
 from core.edits.wording import AUDIT_ACTIONS, FAILURES, api_fields, label, spelled
 from core.errors import BadGateway, GatewayTimeout
 from core.messages import Message, Phrase
@@ -35,7 +35,6 @@ ATTENTION = Phrase("edit.attention", "{row} in {target} on {server}: {reason}")
 
 NOTIFICATION = "edit"
 GIVE_UP_AFTER = timedelta(days=1)
-_DONE = (Effect.APPLIED, Effect.UNNEEDED)
 _AUDIT_RESULTS = {APPLIED: "success", REFUSED: "failed", FAILED: "failed", UNKNOWN: "unknown"}
 
 
@@ -48,21 +47,21 @@ def conclude(edit_id: int, failure: Message | None) -> None:
     if edit.status == UNKNOWN and not server.deleted_at and now - edit.created_at < GIVE_UP_AFTER:
         # Each pause is as long as all before it, within bounds.
         edit.start_at = now + min(max(now - edit.created_at, timedelta(seconds=3)), timedelta(minutes=5))
+    if (copy := edits.copy_of(edit.id)) and edit.status == APPLIED:
+        copy.start_at = now
+    elif copy and not edit.start_at:
+        edits.discard(copy)
     if was_unknown and edit.status == UNKNOWN:
         return
     _audit(edit, server)
     _notify(edit, server)
-    if (copy := edits.copy_of(edit.id)) and edit.status == APPLIED:
-        copy.start_at = now
-    elif copy and edit.status != UNKNOWN:
-        edits.discard(copy)
     touched = [step.target_id for step in edit.steps if step.sent_at and step.target_id]
     edits.delay_refreshes(touched, settings.load().operation_refresh_delay_seconds)
     events.emit_updated()
 
 
 def _sum_up(edit: Edit, failure: Message | None) -> None:
-    undone = [step for step in edit.steps if step.effect not in _DONE]
+    undone = [step for step in edit.steps if step.effect not in DONE]
     if not (step := next((step for step in undone if not step.side_effect), None)):
         edit.status, edit.error, edit.refusal = APPLIED, None, None
         for ptr in undone:

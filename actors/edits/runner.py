@@ -15,7 +15,7 @@ from actors.sources.base import Source, Stale
 from actors.sources.deadline import within
 from core.edits import conflicts
 from core.edits.changes import CREATE, Change
-from core.edits.effects import Effect, alike, effect_of, holds, in_its_place, made_by
+from core.edits.effects import DONE, Effect, alike, effect_of, holds, in_its_place, made_by
 from core.edits.wording import spelled
 from core.errors import Conflict, Refusal, SourceFailure
 from core.messages import Phrase
@@ -55,15 +55,16 @@ class Runner:
         if self._source.legacy is None:
             with within(self._job.options["window_seconds"]):
                 self._source.check()
-        groups = [list(steps) for _, steps in groupby(edit.steps, lambda step: (step.target, step.side_effect))]
         if attempt.number > 1 or self._turn > 1:
-            for group in groups:
-                if sent := [step for step in group if step.effect == Effect.SENT]:
-                    self._read_back(sent, acknowledged=())
-            raise SourceFailure(INTERRUPTED())
+            for group in _by_target(edit.steps, Effect.SENT):
+                self._read_back(group, acknowledged=())
+            with self._journal() as edit:
+                # The PTR changes of an edit that went through were never sent, and are still due.
+                if not all(step.side_effect or step.effect in DONE for step in edit.steps):
+                    raise SourceFailure(INTERRUPTED())
         if attempt.began_at - edit.created_at > LONGEST_WAIT:
             raise SourceFailure(TOO_LATE())
-        for group in groups:
+        for group in _by_target(edit.steps, Effect.PENDING):
             if not self._run(group):
                 return
 
@@ -88,7 +89,7 @@ class Runner:
             return self._send(self._confirm(group)) or first.side_effect
         except (Refusal, SourceFailure) as failure:
             with self._journal() as edit:
-                for step in edit.steps[first.position : group[-1].position + 1]:
+                for step in (edit.steps[each.position] for each in group):
                     step.error = step.error or failure.message
                 if isinstance(failure, Refusal) and not first.side_effect:
                     edit.error, edit.refusal = failure.message, {"status": failure.status, **failure.details}
@@ -98,7 +99,7 @@ class Runner:
         """Check the steps against what was just read. Returns those that must be sent."""
         with self._journal() as edit:
             server, needed = servers.get(edit.server_id), []
-            for step in edit.steps[group[0].position : group[-1].position + 1]:
+            for step in (edit.steps[each.position] for each in group):
                 change, around = step.change, self._around(step)
                 rows = [held.row for held in around]
                 if not rows and not is_of_target(change):
@@ -221,6 +222,11 @@ class Runner:
 
     def _around(self, step: Step) -> list[Held[Row]]:
         return surroundings.around(self._job.resource, step.target_id, step.change)
+
+
+def _by_target(steps: Sequence[Step], effect: Effect) -> list[list[Step]]:
+    chosen = (step for step in steps if step.effect == effect)
+    return [list(group) for _, group in groupby(chosen, lambda step: (step.target, step.side_effect))]
 
 
 def _is_so_already(change: Change, rows: Sequence[Row], *, exactly: bool) -> bool:

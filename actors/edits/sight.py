@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 
 from actors.engine.work import Assignment
 from actors.refresh.reader import Reader
 from actors.refresh.steps import Gone
-from actors.refresh.store import remove_gone, warn_of_mass_removal
+from actors.refresh.store import remove_gone, store_listing, warn_of_mass_removal
 from actors.sources.base import Source
 from actors.sources.deadline import within
 from core.edits.changes import DELETE, UPDATE, Change
 from core.errors import SourceFailure
 from core.messages import Phrase
 from core.rows import Content, Description
-from core.server_options import is_excluded
 from db import servers, surroundings, targets, tasks
 from db.app import transaction
 from db.targets import Read
@@ -84,18 +82,15 @@ class Sight:
 
     def _list(self, deleted_key: str | None) -> None:
         with transaction():
-            began_at, server = tasks.clock(), servers.get(self._job.resource)
-            held = [target.name.lower() for target in targets.stalest_first(server.id)]
-        job = replace(self._job, options={**self._job.options, "accept_empty": held == [deleted_key]})
+            began_at = tasks.clock()
+            held = {target.name.lower(): target.id for target in targets.stalest_first(self._job.resource)}
+        job = replace(self._job, options={**self._job.options, "accept_empty": list(held) == [deleted_key]})
         with within(job.options["window_seconds"]):
             listed = Reader(job, self._source, 1).trusted_list()
         with transaction():
-            wanted = [each for each in listed if not is_excluded(each.key, server.excluded_zones)]
-            self._store_listing(wanted, began_at, deleted_key)
-
-    def _store_listing(self, listed: Sequence[Description], began_at: datetime, deleted_key: str | None) -> None:
-        servers.get(self._job.resource, lock=True).legacy = self._source.legacy
-        gone = targets.store_listing(self._job.resource, listed, began_at)
-        # What a user has just deleted is no cause for a warning.
-        targets.remove([target.id for target in gone if target.name.lower() == deleted_key], began_at, observed=True)
-        remove_gone(self._job, [target for target in gone if target.name.lower() != deleted_key], began_at)
+            server = servers.get(job.resource, lock=True)
+            server.legacy = self._source.legacy
+            # What a user has just deleted is no cause for a warning.
+            if deleted_key in held and all(each.key.lower() != deleted_key for each in listed):
+                targets.remove([held[deleted_key]], began_at, observed=True)
+            store_listing(job, server, listed, began_at)

@@ -3,18 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from actors.broker import QUICK
 from actors.duties import duty
 from actors.edits.conclusion import conclude
 from actors.edits.runner import Runner
 from actors.engine.submit import submit
 from actors.engine.work import Assignment, Outcome, Work
-from actors.refresh.start import AGENT_SYNCING
+from actors.refresh.start import AGENT_SYNCING, job_for, new_task
 from actors.servers import DELETED
 from actors.sources import connect
 from core.errors import SourceFailure
 from core.messages import Message
-from core.servers import DNS
 from db import edits, servers, settings
 from db.app import after_commit, db, transaction
 from db.models.edits import RUNNING, Edit
@@ -60,11 +58,7 @@ def start_edits() -> None:
 
 def _start(edit: Edit) -> None:
     edit.status, edit.start_at = RUNNING, None
-    server, limits = db.session.get_one(Server, edit.server_id), settings.load()
-    general = limits.dns_record_concurrency if server.role == DNS else limits.dhcp_scope_concurrency
-    with closing(connect(server.keyless_endpoint)) as source:
-        lanes = source.most_calls(server.concurrency or general, whole_server=False)
-    options = {"edit": edit.id, "accept_empty": False, "window_seconds": limits.agent_full_sync_timeout_seconds}
-    job = Job(resource=server.id, name=server.name, queue=QUICK, exclusive=False, urgent=True, lanes=lanes)
-    task = Task(type=edit.action, created_by=edit.user_id, options=options)
+    task = new_task(edit.action, None, None, settings.load(), edit=edit.id, accept_empty=False)
+    job = job_for(db.session.get_one(Server, edit.server_id), task, whole_server=False)
+    job.urgent = True
     submit(EDIT, task, [(job, [NewUnit(edit.action)])], AGENT_SYNCING())

@@ -35,7 +35,7 @@ def refresh_fleet(task_type: str, caller: Caller | None, *, accept_empty: bool =
         raise Invalid(UNKNOWN_TYPE(choices=", ".join(refresh.FLEET_ROLES)), field="type")
     limits = settings.load()
     lock_key = "refresh:" + task_type.removeprefix("runtime.refresh.").replace(".", "-")
-    task = _task(task_type, lock_key, caller, limits, accept_empty=accept_empty)
+    task = new_task(task_type, lock_key, caller, limits, accept_empty=accept_empty)
     task.width = limits.runtime_sync_concurrency
     jobs = [
         _whole_server(server, task)
@@ -52,7 +52,7 @@ def sync_server(
     server_id: uuid.UUID, caller: Caller | None, *, accept_empty: bool = False, skip_health_check: bool = False
 ) -> Task:
     server = servers.get(server_id)
-    task = _task(
+    task = new_task(
         refresh.SERVER,
         f"refresh:server:{server.id}",
         caller,
@@ -96,7 +96,7 @@ def _refresh_target(task_type: str, view: Any, caller: Caller | None, accept_emp
         raise Conflict(AGENT_SYNCING())
     (target,) = targets.known([view["id"]])
     kind = task_type.removeprefix("runtime.refresh.").replace(".", "-")
-    task = _task(
+    task = new_task(
         task_type,
         f"refresh:{kind}:{server.id}:{target.name.lower()}",
         caller,
@@ -105,24 +105,24 @@ def _refresh_target(task_type: str, view: Any, caller: Caller | None, accept_emp
         resource_id=str(target.id),
         resource_name=view["name"],
     )
-    job = _job(server, task, whole_server=False)
+    job = job_for(server, task, whole_server=False)
     job.time_limit = limits.agent_full_sync_timeout_seconds
     submit(REFRESH, task, [(job, [steps.read_unit(target, None, **params)])], TARGET_RUNNING())
     return task
 
 
 def _whole_server(server: Server, task: Task) -> tuple[Job, list[NewUnit]]:
-    return _job(server, task, whole_server=True), [NewUnit(steps.CHECK)]
+    return job_for(server, task, whole_server=True), [NewUnit(steps.CHECK)]
 
 
-def _job(server: Server, task: Task, *, whole_server: bool) -> Job:
+def job_for(server: Server, task: Task, *, whole_server: bool) -> Job:
     with closing(connect(server.keyless_endpoint)) as source:
         lanes = source.most_calls(server.concurrency or task.options["lanes"][server.role], whole_server=whole_server)
     queue = BULK if whole_server else QUICK
     return Job(resource=server.id, name=server.name, queue=queue, exclusive=whole_server, lanes=lanes)
 
 
-def _task(task_type: str, lock_key: str, caller: Caller | None, limits: Settings, **options: Any) -> Task:
+def new_task(task_type: str, lock_key: str | None, caller: Caller | None, limits: Settings, **options: Any) -> Task:
     """A task keeps the settings that it began with."""
     defaults = {
         "skip_health_check": False,

@@ -10,6 +10,7 @@ from actors.refresh import steps
 from actors.refresh.steps import Checked, Finding, Gone, Listed
 from actors.sources.deadline import NO_ANSWER
 from core.messages import Message, Phrase
+from core.rows import Description
 from core.server_options import is_excluded
 from core.times import now
 from db import dns, notifications, servers, targets, tasks
@@ -55,14 +56,14 @@ def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding
         server.legacy = found.legacy
         if server.failure_count:
             health.note_check(server, None, at_once=False, seconds=seconds)
-        _store_listing(job, server, found, began_at)
+        store_listing(job, server, found.descriptions, began_at)
         tasks.set_lanes(job.job_id, found.lanes)
         # A target that hangs would otherwise stay the stalest, and use up every window.
         _plan_reads(job, targets.stalest_first(server.id, last_if=NO_ANSWER.code), targets.trusted_markers(server.id))
 
 
-def _store_listing(job: Assignment, server: Server, found: Listed, at: datetime) -> None:
-    wanted = [each for each in found.descriptions if not is_excluded(each.key, server.excluded_zones)]
+def store_listing(job: Assignment, server: Server, listed: Sequence[Description], at: datetime) -> None:
+    wanted = [each for each in listed if not is_excluded(each.key, server.excluded_zones)]
     unlisted = targets.store_listing(server.id, wanted, at)
     # A zone that an admin has left out was not seen to vanish, and is no cause for alarm.
     if excluded := {target.id for target in unlisted if is_excluded(target.name, server.excluded_zones)}:

@@ -22,6 +22,9 @@ class Effect(StrEnum):
     RESTORED = "restored"  # it was lost, and was put back
 
 
+DONE = (Effect.APPLIED, Effect.UNNEEDED)
+
+
 def holds(rows: Sequence[Row], seen: Row) -> bool:
     """Whether the row is still as it was seen. A lease that its client has renewed is."""
     return any(alike(seen, row) for row in rows) if isinstance(seen, Lease) else seen in rows

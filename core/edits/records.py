@@ -45,6 +45,8 @@ _EXAMPLES = {
 }
 _NUMBERS_BEFORE_HOST = {"MX": 1, "SRV": 3}
 _LABEL = re.compile(r"(?!-)[\w-]{1,63}(?<!-)", re.ASCII)
+# Four plain octets would be an address, typed in an order that cannot be told.
+_REVERSE_ZONE = re.compile(r"(\d+[-/]\d+\.)?(\d+\.){1,3}in-addr\.arpa|([\da-f]\.){1,31}ip6\.arpa", re.ASCII)
 _QUOTED_STRINGS = re.compile(r'"[^"]*"(?: *"[^"]*")*')
 
 
@@ -125,6 +127,12 @@ def _ttl(ttl: int, default: int) -> int:
     return ttl if ttl > 0 else default
 
 
+def _address(text: str) -> IPv4Address | IPv6Address:
+    if "%" in text:
+        raise ValueError("An interface's name means nothing in DNS")
+    return ip_address(text)
+
+
 def _ascii_name(name: str) -> str:
     """With other scripts in Punycode. Empty if it is no domain name."""
     with suppress(UnicodeError):
@@ -137,22 +145,20 @@ def _reverse_zone_name(name: str) -> str:
     name = name.lower()
     with suppress(ValueError):
         first, _, bits = name.partition("/")
-        address = ip_address(first)
+        address = _address(first)
         labels, step = address.reverse_pointer.split("."), 8 if address.version == 4 else 4
         host_labels, rest = divmod(address.max_prefixlen - int(bits), step)
         is_network = not rest and host_labels > 0 and set(labels[:host_labels]) == {"0"}
         name = ".".join(labels[host_labels:]) if is_network else ""
     name += "" if name.endswith((IPV4_REVERSE, IPV6_REVERSE)) else IPV4_REVERSE
-    # Four plain octets are an address, typed in an order that cannot be told.
-    is_address = re.fullmatch(r"(\d+\.){4}in-addr\.arpa", name)
-    return name if name.isascii() and " " not in name and reverse_network(name) and not is_address else ""
+    return name if _REVERSE_ZONE.fullmatch(name) and reverse_network(name) else ""
 
 
 def _name(zone: str, name: str, type: str) -> str:
     if type != "PTR":
         return _relative_name(zone, name)
     try:
-        address = str(ip_address(name.rstrip(".")))
+        address = str(_address(name.rstrip(".")))
     except ValueError:
         address, name = "", _as_listed(zone, _relative_name(zone, name))
     else:
@@ -187,7 +193,7 @@ def _value(zone: str, type: str, value: str) -> str:
         return value
     try:
         if type in ("A", "AAAA"):
-            return str(IPv4Address(value) if type == "A" else IPv6Address(value.replace("%", "?")))
+            return str(IPv4Address(value) if type == "A" else IPv6Address(str(_address(value))))
         *numbers, host = value.split()
         if len(numbers) == _NUMBERS_BEFORE_HOST.get(type, 0) and all(0 <= int(each) < 2**16 for each in numbers):
             # A lone dot says that there is no such service.

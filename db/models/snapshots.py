@@ -85,6 +85,7 @@ def _row_tables(kind: type[Row], nullable: tuple[str, ...] = (), **types: TypeEn
         Column("until", TIME, nullable=False),
         *shared(),
         Index(None, "target_id", "until"),
+        Index(None, "id"),
     )
     return RowTables(current, history)
 

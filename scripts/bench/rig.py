@@ -16,6 +16,7 @@ from db.models import Base
 from scripts.bench.exact import differences
 from scripts.client import Client
 from scripts.fleet import FleetProcess
+from scripts.fleet.shapes import Shape
 from scripts.launcher.stack import Stack
 
 _KEPT_TABLES = ("users", "logins")
@@ -78,7 +79,7 @@ class Rig:
             )
 
     @contextmanager
-    def synced(self, shape: str, scale: float = 1) -> Iterator[FleetProcess]:
+    def synced(self, shape: str | Shape, scale: float = 1) -> Iterator[FleetProcess]:
         """A fleet that has been read once, into an otherwise empty database."""
         with FleetProcess(shape, scale) as fleet:
             self.empty()

@@ -16,7 +16,7 @@ from core.edits.effects import Effect
 from core.edits.wording import api_fields
 from core.errors import NotFound
 from core.servers import DHCP, DNS
-from db import servers, settings
+from db import audit, servers, settings
 from db.app import db, transaction
 from db.models import edits
 from db.models.edits import Step
@@ -92,6 +92,8 @@ def perform(planner: Callable[..., Plan], *arguments: Any, **typed: Any) -> tupl
         if plan.changes_nothing:
             return plan, None
         edit_id, seconds = submit(plan, caller()), settings.load().agent_operation_timeout_seconds
+    # From here on the worker writes the entry, however the edit ends.
+    audit.note_recorded()
     result = wait(edit_id, seconds)
     result.require_applied()
     return plan, result

@@ -83,6 +83,7 @@ def upgrade() -> None:
         sa.Column("start_ip", postgresql.INET(), nullable=False),
         sa.Column("end_ip", postgresql.INET(), nullable=False),
     )
+    op.create_index(op.f("exclusions_history_id_idx"), "exclusions_history", ["id"], unique=False)
     op.create_index(
         op.f("exclusions_history_target_id_until_idx"), "exclusions_history", ["target_id", "until"], unique=False
     )
@@ -235,6 +236,7 @@ def upgrade() -> None:
     op.create_index(
         "leases_history_hostname_idx", "leases_history", [sa.literal_column("lower(hostname)")], unique=False
     )
+    op.create_index(op.f("leases_history_id_idx"), "leases_history", ["id"], unique=False)
     op.create_index(op.f("leases_history_mac_idx"), "leases_history", ["mac"], unique=False)
     op.create_index(op.f("leases_history_target_id_ip_idx"), "leases_history", ["target_id", "ip"], unique=False)
     op.create_index(op.f("leases_history_target_id_until_idx"), "leases_history", ["target_id", "until"], unique=False)
@@ -313,6 +315,7 @@ def upgrade() -> None:
         unique=False,
         postgresql_where=sa.text("address IS NOT NULL"),
     )
+    op.create_index(op.f("records_history_id_idx"), "records_history", ["id"], unique=False)
     op.create_index(
         "records_history_target_id_name_idx",
         "records_history",
@@ -372,6 +375,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(collation="C"), nullable=False),
         sa.Column("description", sa.Text(collation="C"), nullable=False),
     )
+    op.create_index(op.f("reservations_history_id_idx"), "reservations_history", ["id"], unique=False)
     op.create_index(op.f("reservations_history_ip_idx"), "reservations_history", ["ip"], unique=False)
     op.create_index(
         op.f("reservations_history_target_id_until_idx"), "reservations_history", ["target_id", "until"], unique=False
@@ -434,6 +438,7 @@ def upgrade() -> None:
         sa.Column("lease_duration_seconds", sa.BigInteger(), nullable=False),
         sa.Column("state", sa.Text(collation="C"), nullable=False),
     )
+    op.create_index(op.f("scopes_history_id_idx"), "scopes_history", ["id"], unique=False)
     op.create_index(op.f("scopes_history_target_id_until_idx"), "scopes_history", ["target_id", "until"], unique=False)
     op.create_table(
         "servers",
@@ -588,6 +593,7 @@ def upgrade() -> None:
         sa.Column("dynamic_update", sa.Text(collation="C"), nullable=False),
         sa.Column("network", postgresql.CIDR(), nullable=True),
     )
+    op.create_index(op.f("zones_history_id_idx"), "zones_history", ["id"], unique=False)
     op.create_index(op.f("zones_history_target_id_until_idx"), "zones_history", ["target_id", "until"], unique=False)
     op.create_table(
         "api_tokens",
