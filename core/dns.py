@@ -62,6 +62,17 @@ def canonical_name(name: str) -> str:
     return name.strip().strip(".").lower()
 
 
+def full_name(zone: str, name: str) -> str:
+    return f"{zone}." if name == "@" else f"{name}.{zone}."
+
+
+def listed_name(zone: str, name: str) -> str:
+    """The name that reads give to the PTR record with this relative name."""
+    if not (zone.lower().endswith(IPV4_REVERSE) and name.isdigit()):
+        return name
+    return ".".join([*reversed(zone[: -len(IPV4_REVERSE)].split(".")), name, ""])
+
+
 def written_name(name: str, record_type: str) -> str:
     """A PTR that is listed as its address is written as its label."""
     return name[:-1].rpartition(".")[2] if record_type == "PTR" and name.endswith(".") else name

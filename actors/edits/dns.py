@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from actors.edits.plans import Plan, PlannedStep, as_seen, plan_change, server_for_new_target
-from core.dns import Record, Zone, addresses
+from core.dns import Record, Zone, addresses, full_name
 from core.edits import records
 from core.edits.changes import Change
 from core.edits.effects import alike
@@ -84,7 +84,7 @@ def _ptr_of(zone: Place, record: object) -> tuple[Place, Record] | tuple[None, N
     if not (reverse := surroundings.reverse_zone(zone.server_id, record.value)):
         return None, None
     name = records.ptr_name(reverse.name, record.value)
-    return reverse, Record(name, "PTR", records.full_name(zone.name, record.name), record.ttl)
+    return reverse, Record(name, "PTR", full_name(zone.name, record.name), record.ttl)
 
 
 def _held_ptrs(zone: Place, ptr: Record) -> Iterator[Record]:

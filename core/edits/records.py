@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from msgspec.structs import replace
 
-from core.dns import IPV4_REVERSE, IPV6_REVERSE, Record, Zone, addresses, reverse_network
+from core.dns import IPV4_REVERSE, IPV6_REVERSE, Record, Zone, addresses, full_name, listed_name, reverse_network
 from core.edits.text import clean_text
 from core.errors import Conflict, Invalid
 from core.messages import Phrase
@@ -90,21 +90,11 @@ def changed_record(
     return new if retyped.identity() == old.identity() else retyped
 
 
-def full_name(zone: str, name: str) -> str:
-    return f"{zone}." if name == "@" else f"{name}.{zone}."
-
-
 def ptr_name(zone: str, address: str) -> str:
     """The name, as reads spell it, of an address's PTR in a reverse zone that covers it."""
     labels = ip_address(address).reverse_pointer.split(".")
     # An RFC 2317 zone is as deep as the address itself.
-    return _as_listed(zone, ".".join(labels[: max(1, len(labels) - len(zone.split(".")))]))
-
-
-def _as_listed(zone: str, name: str) -> str:
-    if not (zone.lower().endswith(IPV4_REVERSE) and name.isdigit()):
-        return name
-    return ".".join([*reversed(zone[: -len(IPV4_REVERSE)].split(".")), name, ""])
+    return listed_name(zone, ".".join(labels[: max(1, len(labels) - len(zone.split(".")))]))
 
 
 def _required(text: str, field: str) -> str:
@@ -160,7 +150,7 @@ def _name(zone: str, name: str, type: str) -> str:
     try:
         address = str(_address(name.rstrip(".")))
     except ValueError:
-        address, name = "", _as_listed(zone, _relative_name(zone, name))
+        address, name = "", listed_name(zone, _relative_name(zone, name))
     else:
         name = ptr_name(zone, address)
     (owner,) = addresses(zone, [Record(name, type, "", 0)])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import dns.name
 
-from core.dns import IPV4_REVERSE, written_name
+from core.dns import full_name, listed_name, written_name
 
 LONGEST_STRING = 255
 
@@ -39,16 +39,13 @@ def record_name(owner: str, record_type: str, zone: str) -> str:
     cut = len(owner) - len(zone) - 2
     if cut < 0 or owner[cut:].lower() != f".{zone}.":
         return "@" if owner.lower() == f"{zone}." else owner
-    name = owner[:cut]
-    if record_type == "PTR" and name.isdigit() and zone.endswith(IPV4_REVERSE):
-        return ".".join([*reversed(zone.removesuffix(IPV4_REVERSE).split(".")), name, ""])
-    return name
+    return listed_name(zone, owner[:cut]) if record_type == "PTR" else owner[:cut]
 
 
-def full_name(name: str, record_type: str, zone: str) -> str:
+def owner_name(name: str, record_type: str, zone: str) -> str:
     """The reverse of `record_name`."""
     label = written_name(name, record_type)
-    return f"{zone}." if label == "@" else label if label.endswith(".") else f"{label}.{zone}."
+    return label if label.endswith(".") else full_name(zone, label)
 
 
 def _escaped(raw: bytes, unwanted: re.Pattern[str]) -> str:

@@ -10,7 +10,7 @@ from dns.rdtypes.ANY.TXT import TXT
 
 from actors.sources.axfr.client import Client, rcode_of
 from actors.sources.axfr.records import SIGNING_TYPES, record_of
-from actors.sources.axfr.text import full_name, parse_name, text_strings
+from actors.sources.axfr.text import owner_name, parse_name, text_strings
 from actors.sources.axfr.transfer import transfer
 from actors.sources.axfr.wire import MALFORMED
 from actors.sources.base import Declined, Stale
@@ -52,7 +52,7 @@ def send_update(client: Client, zone: str, old: Record | None, new: Record | Non
         if old:
             _replace(message, client, zone, old, new)
         elif new:
-            _create(message, parse_name(full_name(new.name, new.type, zone)), new)
+            _create(message, parse_name(owner_name(new.name, new.type, zone)), new)
         message.to_wire()
     except MALFORMED:
         raise Declined(UNSENDABLE()) from None
@@ -79,7 +79,7 @@ def _replace(message: dns.update.UpdateMessage, client: Client, zone: str, old: 
 
     They come from a transfer: a query would miss glue, and be answered by a child zone.
     """
-    name = full_name(old.name, old.type, zone)
+    name = owner_name(old.name, old.type, zone)
     held = [
         (record, reply.rdata(entry))
         for reply, entry in transfer(client, zone)
