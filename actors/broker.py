@@ -7,9 +7,9 @@ from typing import Any
 
 import dramatiq
 import redis
-from dramatiq.brokers.redis import RedisBroker
 from flask import Flask
 
+from actors.consumer import PromptBroker
 from db.app import create_app, first_line, is_outage
 from db.runtime.client import client
 
@@ -21,9 +21,9 @@ QUICK = "quick"
 
 
 @cache
-def broker() -> RedisBroker:
+def broker() -> PromptBroker:
     # No middleware: recovery does the retrying, and a time limit cannot interrupt a socket.
-    return RedisBroker(client=client(), middleware=[], heartbeat_timeout=10_000, maintenance_chance=10_000)  # type: ignore[no-untyped-call]
+    return PromptBroker(client=client(), middleware=[], heartbeat_timeout=10_000, maintenance_chance=10_000)
 
 
 @cache

@@ -16,6 +16,8 @@ from core.discovery import modules_of
 class Duties(dramatiq.Middleware):
     def before_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         worker_app()
+        # Hold no message that another process could be running.
+        worker.queue_prefetch = worker.worker_threads
         # Reads make short-lived objects by the hundred thousand, and next to no cycles.
         gc.freeze()
         gc.set_threshold(50_000, 20, 20)
@@ -28,6 +30,8 @@ class Duties(dramatiq.Middleware):
 
     def before_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         stopping.set()
+        for consumer in worker.consumers.values():
+            consumer.stop()
 
 
 def _repeat(duty: Duty, seconds: float, until: threading.Event) -> None:

@@ -1,6 +1,7 @@
 """The bare Flask app that Flask-SQLAlchemy needs, and how to run statements and transactions in it."""
 
 import logging
+import select
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,8 +10,8 @@ import msgspec
 import psycopg2
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import CursorResult
-from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy import CursorResult, Pool, event
+from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 
 from core.config import config, required
 from db.models import Base
@@ -33,7 +34,6 @@ def create_app(import_name: str = __name__) -> Flask:
     app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
         "pool_size": 10,
         "max_overflow": 10,
-        "pool_pre_ping": True,
         "pool_use_lifo": True,
         "hide_parameters": True,
         "json_serializer": to_json,
@@ -47,6 +47,15 @@ def create_app(import_name: str = __name__) -> Flask:
     }
     db.init_app(app)
     return app
+
+
+@event.listens_for(Pool, "checkout")
+def _refuse_if_closed(connection: Any, *_: object) -> None:
+    """An idle connection has nothing to read unless the server has ended it. This asks without a round trip."""
+    poll = select.poll()
+    poll.register(connection.fileno(), select.POLLIN)
+    if poll.poll(0):
+        raise DisconnectionError
 
 
 def sql(statement: str, /, **params: Any) -> CursorResult[*tuple[Any, ...]]:

@@ -24,7 +24,7 @@ NOT_STORED = Phrase("not_stored", "PostgreSQL could not store what was read: {er
 
 # Quick units share a commit. Slow ones do not, so that lanes finish together and a crash loses little.
 BATCH_SECONDS = 0.1
-LARGEST_BATCH = 8
+LARGEST_BATCH = 24
 
 
 class LeaseLost(Exception):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from requests.structures import CaseInsensitiveDict
 
 from actors.sources.deadline import TimedOut, seconds_left
 from actors.sources.tcp import CONNECT_SECONDS, CUT_OFF, TOO_LARGE, UNREACHABLE, open_connection
@@ -40,18 +41,19 @@ class Client:
         self._base_url = base_url
         self._headers = {"User-Agent": "Netledger", "Accept": "application/json", **headers}
         self._verify = verify_tls and (ssl.get_default_verify_paths().cafile or True)
-        self._adapter = HTTPAdapter(pool_connections=1, pool_maxsize=1)
-        self._adapter.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
+        self._adapter = _Adapter()
 
     @contextmanager
     def call(
         self, method: str, path: str, body: bytes | None = None, content_type: str = "application/json; charset=utf-8"
     ) -> Iterator[Reply]:
+        # Filled in by hand: `prepare` would check the URL and the headers again, at a fifth of a small call's cost.
         request = requests.PreparedRequest()
-        headers = self._headers if body is None else {**self._headers, "Content-Type": content_type}
+        request.method, request.url, request.body = method, self._base_url + path, body
+        framing = {} if body is None else {"Content-Type": content_type, "Content-Length": str(len(body))}
+        request.headers = CaseInsensitiveDict(self._headers | framing)
         left = seconds_left()
         try:
-            request.prepare(method, self._base_url + path, headers, data=body)
             timeout = (min(left, CONNECT_SECONDS), left)
             with self._adapter.send(request, stream=True, timeout=timeout, verify=self._verify) as response:
                 if 300 <= response.status_code < 400:
@@ -88,6 +90,24 @@ def _explained(error: Exception) -> SourceFailure:
     ):
         return SourceFailure(UNREACHABLE(error=detail))
     return TimedOut() if isinstance(root, TimeoutError) else SourceFailure(CUT_OFF())
+
+
+class _Adapter(HTTPAdapter):
+    """For one server: its pool is looked up once, and its cookies are never read."""
+
+    def __init__(self) -> None:
+        super().__init__(pool_connections=1, pool_maxsize=1)
+        self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
+        self._pool: Any = None
+
+    def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
+        self._pool = self._pool or super().get_connection_with_tls_context(*arguments, **options)
+        return self._pool
+
+    def build_response(self, req: requests.PreparedRequest, resp: Any) -> requests.Response:
+        response = requests.Response()
+        response.status_code, response.headers, response.raw = resp.status, resp.headers, resp
+        return response
 
 
 class _TimedReader(io.RawIOBase):

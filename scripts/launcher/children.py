@@ -61,9 +61,7 @@ class Worker(Process):
 
     def __init__(self, name: str, home: Path, env: Mapping[str, str], queue: str, threads: int) -> None:
         command = [*PYTHON, "-m", "dramatiq", ACTORS, "-p", "1", "-t", str(threads), "-Q", queue]
-        # Poll often, and hold no message that another process could be running.
-        tuning = {"dramatiq_worker_timeout": "25", "dramatiq_queue_prefetch": str(threads)}
-        super().__init__(name, command, {**tuning, **env}, Log(home / "logs", name), cwd=home)
+        super().__init__(name, command, env, Log(home / "logs", name), cwd=home)
 
     def ready(self) -> bool:
         return self.log.said("Worker process is ready")
