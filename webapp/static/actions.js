@@ -13,9 +13,10 @@ addEventListener("click", async ({ target }) => {
   button.ariaBusy = "true";
   try {
     const answer = await call(api, values);
-    // A connection test that fails is still answered with 200.
-    if (answer.detail) toast({ text: answer.detail, state: "failed", milliseconds: READING_MS });
-    await conclude(answer.detail ? {} : following, answer, values);
+    // A connection test that fails is still answered with 200. `data-failed` is for those who may not see why.
+    const problem = answer.detail || (answer.code && following.failed);
+    if (problem) toast({ text: problem, state: "failed", milliseconds: READING_MS });
+    await conclude(problem ? {} : following, answer, values);
   } catch (refusal) {
     toast({ text: refusal.message, state: "failed", milliseconds: READING_MS });
     button.ariaBusy = null;
@@ -23,3 +24,9 @@ addEventListener("click", async ({ target }) => {
   // Elsewhere the patch has said whether it is still busy.
   if (!button.closest("[data-live]")) button.ariaBusy = null;
 });
+
+// A link to `#add` opens the page with its form for adding.
+if (location.hash === "#add" && document.getElementById("add")) {
+  history.replaceState(null, "", location.pathname);
+  openDialog(document.getElementById("add"), {});
+}

@@ -1,6 +1,6 @@
 // Adding an agent is three calls: test it, save it, start its first sync.
 import { call, fill, Refusal } from "./api.js";
-import { clearRefusal, openDialog, showRefusal, steps } from "./forms.js";
+import { clearRefusal, showRefusal, steps } from "./forms.js";
 
 steps.add = async (form, agent, send) => {
   const { detail } = await call("POST /api/servers/probe", agent);
@@ -10,11 +10,6 @@ steps.add = async (form, agent, send) => {
   await call(`POST /api/servers/${saved.id}/sync?skipHealthCheck=1`).catch(({ message }) => (saved.warning = message));
   return saved;
 };
-
-if (location.hash === "#add" && document.getElementById("add")) {
-  history.replaceState(null, "", location.pathname);
-  openDialog(document.getElementById("add"), {});
-}
 
 // Choosing a file shows what it would do. Nothing is imported until the form is sent.
 const TONES = { new: "tag-good", exists: "tag-plain", invalid: "tag-bad" };

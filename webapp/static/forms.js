@@ -1,4 +1,4 @@
-// `form[data-api]` sends its named fields as JSON; api.js has `data-done` and `data-then`. A refusal appears beside the
+// `form[data-api]` sends its named fields as JSON, or its `file`; api.js has `data-done` and `data-then`. A refusal appears beside the
 // field that it names. The value `version` goes as If-Match. `data-shows` opens a dialog with the answer as its values.
 import { call, conclude, fill } from "./api.js";
 
@@ -75,7 +75,7 @@ async function submit(form) {
     return showRefusal(form, guard.dataset.mismatch, guard);
   }
   const send = (body) => call(fill(form.dataset.api, values), body, values.version);
-  const step = steps[form.closest("[id]").id] ?? ((_, body) => send(Object.keys(body).length ? body : undefined));
+  const step = steps[form.closest("[id]").id] ?? ((_, body) => send(body.file ?? (Object.keys(body).length ? body : undefined)));
   try {
     const answer = await step(form, read(form), send);
     form.closest("dialog")?.close();
