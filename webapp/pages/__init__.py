@@ -10,6 +10,6 @@ To add a page, add files:
 - If it needs them, `static/SUBJECT.css` (joined by itself) and a script (load it in the `scripts` block).
 
 After every event the browser fetches the page again and patches what is inside `[data-live]`, which the `content` block
-is. Give rows an `id`. Forms go in the `dialogs` block, or under `[data-keep]`, where patches do not reach.
+is. Give rows an `id`. Forms go in `dialogs`, which is left alone while one is open, or under `[data-keep]`.
 `static/actions.js` and `static/forms.js` describe the attributes that make buttons and forms call the API.
 """

@@ -64,7 +64,7 @@ def _raw_rows(run_id: uuid.UUID) -> Listed:
     paging: PageRequest = arguments()["paging"]
     size = min(paging.page_size, LARGEST_PAGE) if request.args.get("pageSize") else FIRST_PAGE
     page = display.row_page(run_id, paging.q, paging.page, size)
-    export = "/api/hosts/display/export"
+    export = "/api/hosts/display/series"
     found = Listed(page["data"], page["matched_retained_count"], paging._replace(page_size=size), export)
     if found.rows or not found.total:
         return found

@@ -7,7 +7,7 @@ steps.add = async (form, agent, send) => {
   if (detail) throw new Refusal({ message: detail });
   const saved = await send(agent);
   // It is saved whatever becomes of this, and the form must not offer to save it again.
-  await call(`POST /api/servers/${saved.id}/sync?skipHealthCheck=1`).catch(({ message }) => (saved.warning = message));
+  await call(`POST /api/servers/${saved.id}/sync?skipHealthCheck=1`).catch(({ message }) => (saved.warnings = [message]));
   return saved;
 };
 

@@ -36,10 +36,15 @@ export const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => va
 
 // What follows a successful call: `data-done` is said, and then `data-then` is opened or this page is brought up to date.
 export async function conclude({ done, then }, answer, values) {
-  if (then) return location.assign(fill(then, answer));
-  if (done) toast({ text: fill(done, { ...values, ...answer }) });
-  for (const text of answer.warnings ?? (answer.warning ? [answer.warning] : [])) {
-    toast({ text, state: "skipped", milliseconds: READING_MS });
+  const warnings = (answer.warnings ?? []).map((text) => ({ text, state: "skipped", milliseconds: READING_MS }));
+  const toasts = [...(done ? [{ text: fill(done, { ...values, ...answer }) }] : []), ...warnings];
+  if (then) {
+    sessionStorage.setItem("toasts", JSON.stringify(toasts));
+    return location.assign(fill(then, answer));
   }
+  toasts.forEach(toast);
   await refresh();
 }
+
+JSON.parse(sessionStorage.getItem("toasts") ?? "[]").forEach(toast);
+sessionStorage.removeItem("toasts");

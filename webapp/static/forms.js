@@ -1,6 +1,7 @@
 // `form[data-api]` sends its named fields as JSON, or its `file`; api.js has `data-done` and `data-then`. A refusal appears beside the
 // field that it names. The value `version` goes as If-Match. `data-shows` opens a dialog with the answer as its values.
 import { call, conclude, fill } from "./api.js";
+import { refreshSoon } from "./live.js";
 
 // A page's own way to send a form, by the id of its dialog: async (form, body, send) => the answer.
 export const steps = {};
@@ -10,7 +11,8 @@ export function openDialog(dialog, values) {
   const form = dialog.querySelector("form");
   form.reset();
   clearRefusal(form);
-  setValues(form, values);
+  opened.set(form, values);
+  for (const element of form.querySelectorAll("[data-text]")) element.textContent = fill(element.dataset.text, values);
   for (const field of form.elements) {
     const value = values[field.name];
     const isOffered = !field.options || [...field.options].some((option) => option.value === String(value ?? ""));
@@ -20,11 +22,6 @@ export function openDialog(dialog, values) {
   }
   showWhatApplies(form);
   dialog.showModal();
-}
-
-function setValues(form, values) {
-  opened.set(form, values);
-  for (const element of form.querySelectorAll("[data-text]")) element.textContent = fill(element.dataset.text, values);
 }
 
 function showWhatApplies(form) {
@@ -82,9 +79,7 @@ async function submit(form) {
     if (form.dataset.shows) openDialog(document.getElementById(form.dataset.shows), answer);
     conclude(form.dataset, answer, values);
   } catch (refusal) {
-    const { field = "", current } = refusal.body ?? {};
-    // The user has now been told the present value, so sending again is a decision about that.
-    if (current?.version) setValues(form, { ...values, ...current });
+    const { field = "" } = refusal.body ?? {};
     // The dialog may have been closed while the server was at work.
     if (form.closest("dialog:not([open])")) form.closest("dialog").showModal();
     showRefusal(form, refusal.message, form.querySelector(`[name="${CSS.escape(field.split(".")[0])}"]:enabled`));
@@ -105,3 +100,5 @@ addEventListener("submit", async (event) => {
 
 addEventListener("change", ({ target }) => target.form?.dataset.api && showWhatApplies(target.form));
 addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("dialog").close());
+// Dialogs are not patched while one is open, so their choices may be behind.
+addEventListener("close", refreshSoon, { capture: true });

@@ -25,7 +25,8 @@ export async function refresh() {
     writeTimes(fresh);
     for (const part of document.querySelectorAll("[data-live]")) {
       const replacement = fresh.getElementById(part.id);
-      if (replacement) patch(part, replacement);
+      const isInUse = part.querySelector("dialog[open], dialog [aria-busy=true]");
+      if (replacement && !isInUse) patch(part, replacement);
     }
     showConnection({ page: "live" });
   } catch {

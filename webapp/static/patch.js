@@ -9,7 +9,7 @@ export function patch(old, fresh) {
   const value = fresh.value;
   patchAttributes(old, fresh);
   patchChildren(old, fresh);
-  if (old.matches("input, select") && old !== document.activeElement) old.value = value;
+  if (old.matches("[data-filter] :is(input, select)") && old !== document.activeElement) old.value = value;
 }
 
 function patchAttributes(old, fresh) {
