@@ -48,6 +48,8 @@ class Config:
     login_idle_hours: int
     log_retention_days: int
     history_retention_days: int
+    metric_retention_days: int
+    replica_grace: timedelta
     trusted_proxies: tuple[Network, ...]
 
 
@@ -83,6 +85,8 @@ def read_config() -> Config:
         login_idle_hours=_number("SESSION_IDLE_TIMEOUT_HOURS", 12, 1, 8760),
         log_retention_days=_number("LOG_RETENTION_DAYS", 30, -36_500, 36_500),
         history_retention_days=_number("HISTORY_RETENTION_DAYS", 400, 0, 36_500),
+        metric_retention_days=_number("METRIC_RETENTION_DAYS", 30, 0, 36_500),
+        replica_grace=timedelta(minutes=_number("NETLEDGER_REPLICA_GRACE_MINUTES", 240, 0, 525_600)),
         trusted_proxies=_parsed("NETLEDGER_TRUSTED_PROXIES", parse_networks, "a list such as 127.0.0.1, 10.0.8.0/24")
         or (),
     )

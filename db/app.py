@@ -10,7 +10,7 @@ import msgspec
 import psycopg2
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import CursorResult, Pool, event
+from sqlalchemy import ColumnElement, CursorResult, Pool, event, make_url
 from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 
 from core.config import config, required
@@ -19,6 +19,8 @@ from db.models import Base
 logger = logging.getLogger(__name__)
 
 db = SQLAlchemy(metadata=Base.metadata, session_options={"expire_on_commit": False})
+
+_DIALECT = make_url("postgresql+psycopg2://").get_dialect()()
 
 
 def to_json(value: Any) -> str:
@@ -61,6 +63,12 @@ def _refuse_if_closed(connection: Any, *_: object) -> None:
 def sql(statement: str, /, **params: Any) -> CursorResult[*tuple[Any, ...]]:
     """Run SQL with `%(name)s` parameters. For hot paths, where building an expression costs more than running it."""
     return db.session.connection().exec_driver_sql(statement, params)
+
+
+def inlined(condition: ColumnElement[bool]) -> str:
+    """A condition as text for `sql`, so that it is written once. Its values must be our own constants."""
+    compiled = condition.compile(dialect=_DIALECT, compile_kwargs={"literal_binds": True})
+    return f"({compiled})"
 
 
 @contextmanager

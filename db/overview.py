@@ -37,7 +37,7 @@ def holdings() -> dict[uuid.UUID, Holdings]:
         Target.server_id,
         func.count(),
         func.count(Target.error),
-        func.count().filter(Target.error.is_(None), _is_stale()),
+        func.count().filter(Target.error.is_(None), is_stale()),
         func.min(Target.read_at),
         *(func.sum(held(kind)) for kind in ("records", "leases", "reservations")),
     )
@@ -51,7 +51,7 @@ def failed(view: Select[Any], most: int) -> Sequence[RowMapping]:
     return db.session.execute(troubled.limit(most)).mappings().all()
 
 
-def _is_stale() -> ColumnElement[bool]:
+def is_stale() -> ColumnElement[bool]:
     minute = timedelta(minutes=1)
     of_role = case((Server.role == DNS, config().dns_interval // minute), else_=config().dhcp_interval // minute)
     minutes = func.nullif(func.coalesce(Server.refresh_interval_minutes, of_role), 0)

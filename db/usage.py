@@ -12,7 +12,7 @@ from db.models.snapshots import exclusions, leases, reservations
 
 NEARLY_FULL = 0.9
 
-_POOLS = """SELECT s.target_id, s.state, pool.free, size.addresses,
+POOLS = """SELECT s.target_id, s.state, t.read_at, pool.free, size.addresses,
         coalesce((t.counts ->> 'leases')::int, 0) + coalesce((t.counts ->> 'reservations')::int, 0) AS at_most
     FROM scopes s JOIN targets t ON t.id = s.target_id,
     LATERAL (SELECT int8multirange(int8range(s.start_range - '0.0.0.0'::inet, s.end_range - '0.0.0.0'::inet, '[]'))
@@ -20,8 +20,17 @@ _POOLS = """SELECT s.target_id, s.state, pool.free, size.addresses,
         FROM exclusions WHERE target_id = s.target_id AND family(end_ip) = 4 AND start_ip <= end_ip) pool,
     LATERAL (SELECT coalesce(sum(upper(part) - lower(part)), 0)::bigint AS addresses FROM unnest(pool.free) part) size
     WHERE family(s.end_range) = 4 AND s.start_range <= s.end_range"""
-_USED = """(SELECT count(DISTINCT ip) FROM (
-        SELECT ip FROM leases WHERE target_id = p.target_id AND state <> 'Expired' AND (expires_at < now()) IS NOT TRUE
+
+
+def is_taken(moment: str) -> str:
+    """SQL for whether a lease still takes its address at a moment."""
+    return f"leases.state <> 'Expired' AND (leases.expires_at < {moment}) IS NOT TRUE"
+
+
+def used(moment: str) -> str:
+    """SQL that counts the addresses taken of `p`, a row of `POOLS`."""
+    return f"""(SELECT count(DISTINCT ip) FROM (
+        SELECT ip FROM leases WHERE target_id = p.target_id AND {is_taken(moment)}
         UNION ALL SELECT ip FROM reservations WHERE target_id = p.target_id
     ) taken WHERE CASE WHEN family(ip) = 4 THEN p.free @> (ip - '0.0.0.0'::inet) END)"""
 
@@ -45,13 +54,13 @@ class Address(NamedTuple):
 
 def of_scopes(scope_ids: Sequence[int]) -> dict[int, Usage]:
     """A scope without a range is left out."""
-    query = f"SELECT target_id, {_USED}, addresses FROM ({_POOLS} AND s.target_id = ANY(%(ids)s)) p"
-    return {scope_id: Usage(used, size) for scope_id, used, size in sql(query, ids=list(scope_ids))}
+    query = f"SELECT target_id, {used('now()')}, addresses FROM ({POOLS} AND s.target_id = ANY(%(ids)s)) p"
+    return {scope_id: Usage(*figures) for scope_id, *figures in sql(query, ids=list(scope_ids))}
 
 
 def nearly_full() -> dict[int, Usage]:
     """Active scopes, fullest first. Only those with enough rows to be so are counted."""
-    query = f"SELECT target_id FROM ({_POOLS}) p WHERE state = 'Active' AND at_most >= %(share)s * addresses"
+    query = f"SELECT target_id FROM ({POOLS}) p WHERE state = 'Active' AND at_most >= %(share)s * addresses"
     usages = of_scopes(sql(query, share=NEARLY_FULL).scalars().all()).items()
     return dict(sorted((each for each in usages if each[1].share >= NEARLY_FULL), key=lambda each: -each[1].share))
 
