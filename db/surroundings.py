@@ -105,6 +105,20 @@ def is_read_since(target_id: int, moment: datetime) -> bool:
     return bool(sql("SELECT FROM targets WHERE id = %(id)s AND read_at >= %(at)s", id=target_id, at=moment).rowcount)
 
 
+def lock_if_last_read(target_id: int, began_at: datetime) -> bool:
+    """Whether the snapshot still shows just the read that began then."""
+    statement = "SELECT FROM targets WHERE id = %(id)s AND as_of = %(at)s FOR NO KEY UPDATE"
+    return bool(sql(statement, id=target_id, at=began_at).rowcount)
+
+
+def was_readable(server_id: uuid.UUID, name: str) -> bool:
+    """Whether the last attempt to read the target succeeded."""
+    statement = (
+        "SELECT FROM targets WHERE (server_id, key) = (%(s)s, %(key)s) AND read_at IS NOT NULL AND error IS NULL"
+    )
+    return bool(sql(statement, s=server_id, key=name.lower()).rowcount)
+
+
 def closed_at(kind: str, target_id: int, row_id: int, after: datetime) -> datetime | None:
     """When the row's period ended, if it did after that moment."""
     moment: datetime | None = sql(

@@ -160,9 +160,9 @@ class Runner:
 
     def _read_back(self, sent: Sequence[Step], acknowledged: Sequence[int]) -> bool:
         first = sent[0]
-        if len(acknowledged) == len(sent) and not any(self._source.needs_read_back(step.change) for step in sent):
-            self._sight.assume([step.change for step in sent])
-        else:
+        changes = [step.change for step in sent]
+        is_sure = len(acknowledged) == len(sent) and not any(map(self._source.needs_read_back, changes))
+        if not (is_sure and self._sight.assume(changes)):
             self._sight.after(first.target, first.change)
         effects = [self._judge(step, step.position in acknowledged) for step in sent]
         if is_of_target(first.change) and first.change.verb == CREATE:

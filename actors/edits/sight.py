@@ -1,7 +1,6 @@
 """The reads around an edit. They are believed and stored as a refresh's are, and the edit then goes by the snapshot."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from actors.engine.work import Assignment
@@ -39,10 +38,15 @@ class Sight:
             self.read(target)
             return
         self._list(None)
-        # So that history has all that the deletion takes with it. A zone that cannot be read can still be deleted.
-        if change.verb == DELETE:
-            with suppress(SourceFailure):
-                self.read(target)
+        if change.verb != DELETE:
+            return
+        try:
+            self.read(target)
+        except SourceFailure:
+            # A zone that is known to be broken must still be possible to delete.
+            with transaction():
+                if surroundings.was_readable(self._job.resource, target):
+                    raise
 
     def after(self, target: str, change: Change) -> None:
         if is_of_target(change):
@@ -70,15 +74,20 @@ class Sight:
                     return
         raise SourceFailure(OVERTAKEN())
 
-    def assume(self, changes: Sequence[Change]) -> None:
-        """Store the last read with these changes made, which saves reading a large zone twice."""
+    def assume(self, changes: Sequence[Change]) -> bool:
+        """Store the last read with these changes made, which saves reading a large zone twice.
+
+        False if a later read has been stored, whose news that would undo.
+        """
         assert self._last
         rows = dict(self._last.content.rows)
         for change in changes:
             kind, old = type(change.row), change.old
             rows[kind] = [*(row for row in rows[kind] if row != old), *([change.new] if change.new else [])]
         with transaction():
-            targets.store_reads([Read(self._last.target, tasks.clock(), Content(rows))])
+            if is_last := surroundings.lock_if_last_read(self._last.target.id, self._last.began_at):
+                targets.store_reads([Read(self._last.target, tasks.clock(), Content(rows))])
+            return is_last
 
     def _list(self, deleted_key: str | None) -> None:
         with transaction():

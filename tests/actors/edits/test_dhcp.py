@@ -1,4 +1,4 @@
-from scripts.fleet import Exclusion, Fault, Lease, Reservation
+from scripts.fleet import BODY_ROUTES, Exclusion, Fault, Lease, Reservation
 from tests.support.edits import audited, outcome, writes
 
 LAB = "10.0.0.0"
@@ -121,6 +121,19 @@ def test_a_reservation_lost_midway_is_put_back(api, fleet, add_dhcp, legacy):
 
     assert (*outcome(response), response.json()["effect"]) == (502, "agent_update_reservation_failed", "restored")
     assert agent.scope(LAB).reservations == (PRINTER,)
+    api.assert_equals(fleet)
+
+
+def test_an_old_agent_without_body_routes_is_edited_by_path(api, fleet, add_dhcp):
+    agent = add_dhcp()
+    agent.missing = {BODY_ROUTES}
+
+    api.delete(f"/api/dhcp/leases/{rows(api, agent, 'leases')[0]['id']}")
+    api.put(printer_path(api, agent), {"name": "plotter"})
+    assert agent.scope(LAB).reservations == (PRINTER._replace(name="plotter"),)
+    api.delete(printer_path(api, agent))
+
+    assert [lease.ip for lease in agent.scope(LAB).leases] == ["10.0.0.51"]
     api.assert_equals(fleet)
 
 

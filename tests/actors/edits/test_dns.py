@@ -207,6 +207,17 @@ def test_a_zone_with_records_that_nobody_has_seen_is_not_deleted_at_once(api, da
     assert database.count("notifications") == 0
 
 
+def test_a_zone_that_cannot_be_read_is_deleted_only_once_that_is_known(api, add_dns):
+    agent = add_dns()
+    path = f"/api/dns/zones/{api.zone('corp.test')['id']}"
+    agent.fail(Fault.ERROR, route="records", target="corp.test")
+
+    assert api.refusal("DELETE", path) == (502, "agent_delete_zone_failed")
+    assert api.run(f"{path}/refresh")["status"] == "failed"
+    api.delete(path)
+    assert "corp.test" not in agent.truth()
+
+
 def test_no_write_reaches_a_read_only_server(api, add_dns):
     agent = add_dns(readOnly=True)
 

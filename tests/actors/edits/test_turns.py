@@ -1,3 +1,4 @@
+from scripts.fleet import Record
 from tests.support.edits import add_record, in_background, outcome, record_path, values, writes
 from tests.support.waiting import eventually
 
@@ -32,7 +33,7 @@ def test_twenty_quick_edits_give_one_refresh(api, fleet, database, add_dns):
     api.assert_equals(fleet)
 
 
-def test_the_delayed_refresh_waits_for_edits_and_syncs(api, database, add_dns):
+def test_the_delayed_refresh_waits_for_edits_and_syncs_and_survives_a_restart(api, stack, database, add_dns):
     agent = add_dns()
     api.delete(record_path(api, "www"))
     add_record(api, "9", "PTR", "x.test", "0.0.10.in-addr.arpa")
@@ -57,6 +58,8 @@ def test_the_delayed_refresh_waits_for_edits_and_syncs(api, database, add_dns):
     api.wait_for(sync)
     assert zone_refreshes(api) == ["completed"]
 
+    stack["quick-1"].kill()
+    stack.start()
     end_quiet_window(database)
     eventually(lambda: zone_refreshes(api) == ["completed", "completed"])
 
@@ -71,6 +74,21 @@ def test_a_read_that_began_before_an_edit_does_not_undo_it(api, fleet, add_dns):
     gate.release()
 
     assert api.wait_for(refresh)["status"] == "completed"
+    api.assert_equals(fleet)
+
+
+def test_an_edit_does_not_undo_what_a_later_read_found(api, fleet, database, add_dns):
+    agent = add_dns()
+    gate = agent.hold(route="delete_record")
+    edit = in_background(api, "DELETE", record_path(api, "db"))
+    assert gate.arrived.wait(30)
+
+    agent.change_zone("corp.test", add=[Record("outside", "A", "10.0.0.99")])
+    api.run(f"/api/dns/zones/{api.zone('corp.test')['id']}/refresh")
+    gate.release()
+
+    assert edit.result().ok
+    assert database.rows("SELECT name FROM records_history") == [("db",)]
     api.assert_equals(fleet)
 
 
