@@ -49,6 +49,6 @@ def clean_up() -> Cleaned:
     return result
 
 
-@duty(every_seconds=15)
+@duty(every_seconds=10)
 def retry_clean_up() -> None:
     clean_up()

@@ -1,3 +1,6 @@
+from contextlib import closing
+
+import psycopg2
 import pytest
 
 from tests.support.hosts import Hosts
@@ -6,3 +9,10 @@ from tests.support.hosts import Hosts
 @pytest.fixture
 def hosts(api, fleet):
     return Hosts(api, fleet)
+
+
+@pytest.fixture
+def other(stack, database):
+    """A cursor on a second connection, whose transaction stays open until the test ends it."""
+    with closing(psycopg2.connect(stack.variables["DATABASE_URL"])) as connection:
+        yield connection.cursor()
