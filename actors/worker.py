@@ -9,7 +9,7 @@ from actors.broker import BULK, QUICK, broker, declare, in_worker, worker_app
 from actors.duties import DUTIES, Duty
 from actors.engine.advance import advance_task
 from actors.engine.lane import run_lane
-from actors.engine.leases import keep_leases, stopping
+from actors.engine.leases import keep_leases, stop_lanes, stopping
 from core.discovery import modules_of
 
 
@@ -29,9 +29,10 @@ class Duties(dramatiq.Middleware):
             _repeat(duty, seconds, until=stopping)
 
     def before_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
-        stopping.set()
+        # First, or this process would take the messages with which its lanes hand their units on.
         for consumer in worker.consumers.values():
             consumer.stop()
+        stop_lanes()
 
 
 def _repeat(duty: Duty, seconds: float, until: threading.Event) -> None:

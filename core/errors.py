@@ -61,3 +61,7 @@ class SourceFailure(Exception):
     def __init__(self, message: Message) -> None:
         super().__init__(message.code)
         self.message = message
+
+
+class Abandoned(Exception):
+    """A call was broken off because its worker is stopping or its task was cancelled. The source is not at fault."""

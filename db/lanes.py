@@ -81,7 +81,7 @@ def finish(token: uuid.UUID, failures: Mapping[int, Message | None]) -> bool:
 
 
 def hand_back(token: uuid.UUID, unit_ids: Collection[int]) -> None:
-    """Return units that the lane claimed but never began."""
+    """Return units that the lane claimed but did not finish."""
     sql(
         """UPDATE units SET status = 'queued', token = NULL, attempts = attempts - 1
         WHERE id = ANY(%(ids)s) AND token = %(token)s""",
@@ -101,6 +101,16 @@ def renew(tokens: Collection[uuid.UUID]) -> None:
         tokens=list(tokens),
         lease=config().lease_seconds,
     )
+
+
+def still_useful(tokens: Collection[uuid.UUID]) -> set[uuid.UUID]:
+    """Those of the lanes that have a unit of a task that is not cancelled."""
+    rows = sql(
+        """SELECT u.token FROM jobs j JOIN units u ON u.job_id = j.id JOIN tasks t ON t.id = j.task_id
+        WHERE j.status = 'running' AND u.status = 'running' AND u.token = ANY(%(tokens)s) AND NOT t.cancelled""",
+        tokens=list(tokens),
+    )
+    return set(rows.scalars())
 
 
 def expire() -> None:

@@ -83,7 +83,12 @@ def set_lanes(job_id: int, lanes: int) -> None:
 
 def start_time_limit(job_id: int, seconds: float) -> None:
     limit = timedelta(seconds=seconds)
-    sql("UPDATE jobs SET deadline_at = clock_timestamp() + %(limit)s WHERE id = %(id)s", id=job_id, limit=limit)
+    # `least` ignores null, and keeps the deadline that a cancellation has set.
+    sql(
+        "UPDATE jobs SET deadline_at = least(deadline_at, clock_timestamp() + %(limit)s) WHERE id = %(id)s",
+        id=job_id,
+        limit=limit,
+    )
 
 
 def unit_counts(job_ids: Sequence[int]) -> dict[int, dict[str, int]]:

@@ -15,6 +15,7 @@ from db.app import after_commit, transaction
 from db.models.tasks import ACTIVE, COMPLETED, DEFERRED, FAILED, QUEUED, RUNNING, SKIPPED, Job, Task
 
 OUT_OF_TIME = Phrase("out_of_time", "The time limit ran out before its turn came.")
+CANCELLED = Phrase("cancelled", "The task was cancelled.")
 
 
 def wake_task(task_id: uuid.UUID) -> None:
@@ -51,6 +52,15 @@ def advance_task(task_id: uuid.UUID | str) -> None:
             work.announce(task, None)
 
 
+def cancel(task: Task) -> None:
+    """Make the time of a locked task run out now. What its units have stored stays."""
+    task.cancelled, now = True, tasks.clock()
+    for job in task.jobs:
+        if job.status == RUNNING:
+            job.deadline_at = now
+    after_commit(advance_task, task.id)
+
+
 def end_queued_units(job: Job, task: Task, reason: Message, only: Sequence[int] | None = None) -> None:
     """Fail a job's units that no lane is running, or only these of them."""
     now = tasks.clock()
@@ -67,7 +77,7 @@ def _sum_up_jobs(task: Task, now: datetime) -> list[Job]:
     running = [job for job in task.jobs if job.status == RUNNING]
     for job in running:
         if job.deadline_at and job.deadline_at <= now:
-            end_queued_units(job, task, OUT_OF_TIME())
+            end_queued_units(job, task, CANCELLED() if task.cancelled else OUT_OF_TIME())
     counts = tasks.unit_counts([job.id for job in running]) if running else {}
     resumed = []
     for job in running:
@@ -91,9 +101,13 @@ def _start_jobs(task: Task, now: datetime) -> list[Job]:
     room = task.width - sum(job.status == RUNNING for job in task.jobs)
     started: list[Job] = []
     for job in task.jobs:
-        if job.status != QUEUED or len(started) >= room:
+        if job.status != QUEUED or (len(started) >= room and not task.cancelled):
             continue
-        if job.exclusive and not tasks.hold(job):
+        if task.cancelled:
+            end_queued_units(job, task, CANCELLED())
+            job.status, job.error = FAILED, CANCELLED()
+            tasks.let_go(job)
+        elif job.exclusive and not tasks.hold(job):
             job.status = SKIPPED
         else:
             job.status = RUNNING

@@ -4,15 +4,16 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Any
 
 from actors.engine.advance import advance_task, wake_lanes
 from actors.engine.leases import Lease, kept, stopping
 from actors.engine.work import WORKS, Assignment, Attempt, Outcome, Work
 from core.config import config
-from core.errors import SourceFailure
+from core.errors import Abandoned, SourceFailure
 from core.messages import Phrase
 from db import lanes, tasks
 from db.app import first_line, is_outage, transaction
@@ -84,27 +85,38 @@ class Lane:
     def _perform_batch(self, perform: Callable[[Attempt], Any], claimed: list[Any]) -> list[Outcome[Any]]:
         began = self.lease.busy_since = time.monotonic()
         self.lease.unstarted.extend(claimed[1:])
-        outcomes = [self._perform(perform, claimed[0])]
-        units = self.lease.drain()
-        while time.monotonic() - began < 2 * BATCH_SECONDS and not stopping.is_set() and (unit := next(units, None)):
-            outcomes.append(self._perform(perform, unit))
+        outcomes = []
+        with suppress(Abandoned):
+            for unit in chain(claimed[:1], self.lease.drain()):
+                outcomes.append(self._perform(perform, unit))
+                if time.monotonic() - began > 2 * BATCH_SECONDS or self.lease.unwanted.is_set():
+                    break
         # Whether or not the keeper got to hand some back, none may stay claimed.
         self.skipped = [unit.id for unit in claimed[len(outcomes) :]]
         self.lease.unstarted.clear()
-        each = (time.monotonic() - began) / len(outcomes)
+        each = (time.monotonic() - began) / max(1, len(outcomes))
         self.batch_size = max(1, min(LARGEST_BATCH, int(BATCH_SECONDS / each)))
         return outcomes
 
     def _perform(self, perform: Callable[[Attempt], Any], unit: Any) -> Outcome[Any]:
         now = self.claimed[0] + timedelta(seconds=time.monotonic() - self.claimed[1])
         seconds_left = unit.deadline_at and (unit.deadline_at - now).total_seconds()
-        attempt = Attempt(unit.id, unit.step, unit.subject, unit.params, unit.attempts, now, seconds_left)
+        attempt = Attempt(
+            unit.id,
+            unit.step,
+            unit.subject,
+            unit.params,
+            unit.attempts,
+            now,
+            seconds_left,
+            unwanted=self.lease.unwanted,
+        )
         try:
             return Outcome(attempt, perform(attempt))
         except SourceFailure as failure:
             return Outcome(attempt, failure=failure.message)
         except Exception as error:
-            if is_outage(error):
+            if isinstance(error, Abandoned) or is_outage(error):
                 raise
             logger.exception("Task %s: step %s failed", unit.task_id, unit.step)
             return Outcome(attempt, failure=INTERNAL_ERROR(error=type(error).__name__))
@@ -149,7 +161,8 @@ class Lane:
         """Claim the next units, or give the slot up."""
         if self.skipped:
             lanes.hand_back(self.lease.token, self.skipped)
-        claimed = [] if stopping.is_set() else lanes.claim(self.lease.token, self.queue, self.batch_size)
+        stop = stopping.is_set() or self.lease.unwanted.is_set()
+        claimed = [] if stop else lanes.claim(self.lease.token, self.queue, self.batch_size)
         if claimed:
             self.claimed = (claimed[0].claimed_at, time.monotonic())
         else:

@@ -21,13 +21,14 @@ stopping = threading.Event()
 
 @dataclass
 class Lease:
-    """`unstarted` holds the units that the lane has claimed and not begun."""
+    """`unstarted` holds the units that the lane has claimed and not begun. `unwanted` tells it to stop."""
 
     resource: uuid.UUID
     token: uuid.UUID = field(default_factory=uuid.uuid4)
     unstarted: deque[Any] = field(default_factory=deque)
     busy_since: float = field(default_factory=time.monotonic)
     renewed_at: float = field(default_factory=time.monotonic)
+    unwanted: threading.Event = field(default_factory=threading.Event)
 
     def drain(self) -> Iterator[Any]:
         """Take unstarted units one by one. The lane and the keeper may both do so at once."""
@@ -42,20 +43,32 @@ _kept: dict[uuid.UUID, Lease] = {}
 @contextmanager
 def kept(lease: Lease) -> Iterator[None]:
     _kept[lease.token] = lease
+    if stopping.is_set():
+        lease.unwanted.set()
     try:
         yield
     finally:
         del _kept[lease.token]
 
 
+def stop_lanes() -> None:
+    """Each hands its unfinished units back, at once unless its call is one that must not be broken off."""
+    stopping.set()
+    for lease in list(_kept.values()):
+        lease.unwanted.set()
+
+
 def keep_leases() -> None:
-    """Renew the leases that are due, and free the units that wait behind a slow call."""
+    """Renew the leases that are due, stop lanes that work in vain, and free the units that wait behind a slow call."""
     leases, now = list(_kept.values()), time.monotonic()
     if due := [lease for lease in leases if now - lease.renewed_at > config().lease_seconds / 5]:
         with transaction():
             lanes.renew([lease.token for lease in due])
+            useful = lanes.still_useful([lease.token for lease in due])
         for lease in due:
             lease.renewed_at = now
+            if lease.token not in useful:
+                lease.unwanted.set()
     for lease in leases:
         if lease.unstarted and time.monotonic() - lease.busy_since > SLOW_CALL_SECONDS:
             with transaction():

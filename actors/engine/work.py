@@ -1,5 +1,6 @@
 """What a kind of background work tells the engine."""
 
+import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -29,7 +30,8 @@ class Attempt:
     """One try at a unit, counted from 1. `began_at` is by the database's clock, and never later than the truth.
 
     `seconds_left` is what remains of the job's time limit, if it has one. `by_lane` is false where the engine ends
-    the unit itself.
+    the unit itself. `unwanted` is set when the worker stops or the task is cancelled: work that is safe to repeat may
+    then raise `Abandoned`.
     """
 
     unit_id: int
@@ -40,6 +42,7 @@ class Attempt:
     began_at: datetime
     seconds_left: float | None = None
     by_lane: bool = True
+    unwanted: threading.Event | None = None
 
 
 @dataclass(frozen=True)

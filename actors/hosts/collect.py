@@ -9,7 +9,7 @@ from typing import NamedTuple
 from actors.engine.work import Assignment, Attempt, Outcome
 from actors.hosts.reader import Reading
 from actors.hosts.work import SOURCE_CHANGED, HostWork, execution_id
-from actors.sources.deadline import within
+from actors.sources.deadline import hanging_up_once, within
 from actors.sources.prometheus import MetricsSource
 from core.errors import SourceFailure
 from core.hosts.config import COLLECT
@@ -50,7 +50,11 @@ class Collect(HostWork[Collected]):
             raise SourceFailure(SOURCE_CHANGED())
         reading = Reading(Retention(snapshot.region_name, snapshot.row_quota, snapshot.byte_quota))
         until = attempt.began_at.timestamp()
-        with closing(MetricsSource(regions.endpoint(region))) as source, within(min(REGION_SECONDS, seconds_left)):
+        with (
+            closing(MetricsSource(regions.endpoint(region))) as source,
+            within(min(REGION_SECONDS, seconds_left)),
+            hanging_up_once(attempt.unwanted),
+        ):
             reading.read(source, until - job.options["window_seconds"], until)
         kept = reading.retention.kept(job.task_id, region.id, execution_id(attempt.unit_id, attempt.number))
         return Collected(reading, kept, source.incomplete)

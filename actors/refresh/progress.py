@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import datetime
 from typing import Any
 
+from actors.engine.advance import CANCELLED
 from core import refresh
 from core.config import config
 from core.messages import Message, Phrase
@@ -75,6 +76,8 @@ def payload(task: Task, changed: Job | None = None, language: str | None = None)
 
 
 def _message(task: Task) -> Message:
+    if task.cancelled and task.status == FAILED:
+        return CANCELLED()
     if task.status in ACTIVE or task.type not in refresh.FLEET_ROLES:
         return STATUS_TEXTS[task.status]()
     if not task.jobs:

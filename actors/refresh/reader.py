@@ -8,7 +8,7 @@ from actors.engine.work import Assignment, Attempt
 from actors.refresh import steps
 from actors.refresh.steps import Checked, Finding, Gone, Listed
 from actors.sources.base import Declined, Source
-from actors.sources.deadline import TimedOut, within
+from actors.sources.deadline import TimedOut, hanging_up_once, within
 from core.dns import Record
 from core.errors import SourceFailure
 from core.messages import Phrase
@@ -44,6 +44,10 @@ class Reader:
         self._accept_empty = job.options["accept_empty"]
 
     def __call__(self, attempt: Attempt) -> Finding:
+        with hanging_up_once(attempt.unwanted if self._source.bears_hanging_up else None):
+            return self._perform(attempt)
+
+    def _perform(self, attempt: Attempt) -> Finding:
         if attempt.seconds_left is None:
             with within(self._job.options["connect_seconds"]):
                 return self._check() if attempt.step == steps.CHECK else self._tidy()

@@ -1,6 +1,7 @@
 """Starting a refresh. Each function adds its task to the caller's transaction, or refuses."""
 
 import uuid
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
@@ -18,6 +19,7 @@ from db import audit, dhcp, dns, servers, settings, targets, tasks
 from db.audit import Caller
 from db.models.servers import Server
 from db.models.tasks import Job, Task
+from db.targets import Known
 from db.tasks import NewUnit
 
 UNKNOWN_TYPE = Phrase("invalid_refresh_type", "The type must be one of {choices}.")
@@ -38,7 +40,7 @@ def refresh_fleet(task_type: str, caller: Caller | None, *, accept_empty: bool =
     task = new_task(task_type, lock_key, caller, limits, accept_empty=accept_empty)
     task.width = limits.runtime_sync_concurrency
     jobs = [
-        _whole_server(server, task)
+        whole_server_job(server, task)
         for server in servers.with_roles(refresh.FLEET_ROLES[task_type])
         if not server.paused and (caller or server.refresh_interval_minutes is None)
     ]
@@ -63,7 +65,7 @@ def sync_server(
         resource_id=str(server.id),
         resource_name=server.name,
     )
-    submit(REFRESH, task, [_whole_server(server, task)], AGENT_SYNCING())
+    submit(REFRESH, task, [whole_server_job(server, task)], AGENT_SYNCING())
     # Held from now, not from its start, so that the 202 is a promise.
     if not tasks.hold(task.jobs[0]):
         raise Conflict(AGENT_SYNCING())
@@ -105,14 +107,20 @@ def _refresh_target(task_type: str, view: Any, caller: Caller | None, accept_emp
         resource_id=str(target.id),
         resource_name=view["name"],
     )
-    job = job_for(server, task, whole_server=False)
-    job.time_limit = limits.agent_full_sync_timeout_seconds
-    submit(REFRESH, task, [(job, [steps.read_unit(target, None, **params)])], TARGET_RUNNING())
+    submit(REFRESH, task, [targets_job(server, task, [target], **params)], TARGET_RUNNING())
     return task
 
 
-def _whole_server(server: Server, task: Task) -> tuple[Job, list[NewUnit]]:
+def whole_server_job(server: Server, task: Task) -> tuple[Job, list[NewUnit]]:
     return job_for(server, task, whole_server=True), [NewUnit(steps.CHECK)]
+
+
+def targets_job(server: Server, task: Task, known: Sequence[Known], **flags: bool) -> tuple[Job, list[NewUnit]]:
+    job = job_for(server, task, whole_server=False)
+    job.time_limit = task.options["window_seconds"]
+    if len(known) > 1:
+        job.queue = BULK
+    return job, [steps.read_unit(target, None, **flags) for target in known]
 
 
 def job_for(server: Server, task: Task, *, whole_server: bool) -> Job:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from actors import health
-from actors.engine.advance import wake_lanes
+from actors.engine.advance import CANCELLED, wake_lanes
 from actors.engine.work import Assignment, Outcome
 from actors.refresh import steps
 from actors.refresh.steps import Checked, Finding, Gone, Listed
@@ -30,6 +30,8 @@ MASS_REMOVAL = {
 
 
 def store(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
+    # A read that was called off says nothing about its target.
+    outcomes = [outcome for outcome in outcomes if outcome.failure != CANCELLED()]
     for outcome in outcomes:
         if outcome.attempt.step in (steps.CHECK, steps.LIST) and (server := servers.find(job.resource, lock=True)):
             _store_server_step(job, server, outcome)

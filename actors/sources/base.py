@@ -27,6 +27,11 @@ class Source(ABC):
         """Whether a failure can look like a short or empty list, so that a removal needs a second read."""
         return False
 
+    @property
+    def bears_hanging_up(self) -> bool:
+        """Whether a read that is no longer wanted may be broken off."""
+        return True
+
     def most_calls(self, wanted: int, *, whole_server: bool) -> int:
         """How many calls the server should get at once, when the settings allow `wanted`."""
         return wanted

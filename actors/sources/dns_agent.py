@@ -27,6 +27,10 @@ class DnsAgent(Agent):
     _takes_bodies = True
     _parses_bodies = True
 
+    @property
+    def bears_hanging_up(self) -> bool:
+        return not self.hides_errors
+
     def most_calls(self, wanted: int, *, whole_server: bool) -> int:
         # A legacy agent serves one request at a time, and can crash when a waiting client hangs up.
         return 1 if self.hides_errors else wanted

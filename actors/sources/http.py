@@ -13,7 +13,7 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 
-from actors.sources.deadline import TimedOut, seconds_left
+from actors.sources.deadline import TimedOut, receive, seconds_left
 from actors.sources.tcp import CONNECT_SECONDS, CUT_OFF, TOO_LARGE, UNREACHABLE, open_connection
 from core.config import MEGABYTE, config
 from core.errors import SourceFailure
@@ -111,7 +111,7 @@ class _Adapter(HTTPAdapter):
 
 
 class _TimedReader(io.RawIOBase):
-    """Gives each read only what is left of the deadline."""
+    """Reads within the deadline. `reader` only keeps the socket open, which http.client closes early."""
 
     def __init__(self, sock: socket.socket, reader: Any) -> None:
         self._sock = sock
@@ -121,9 +121,7 @@ class _TimedReader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self._sock.settimeout(seconds_left())
-        count: int = self._reader.readinto(buffer)
-        return count
+        return receive(self._sock, buffer)
 
     def close(self) -> None:
         self._reader.close()

@@ -33,6 +33,7 @@ class Task(Base):
     lock_key: Mapped[str | None] = mapped_column(comment="Only one active task has this key")
     width: Mapped[int] = mapped_column(default=1, comment="Jobs that may run at once")
     options: Mapped[dict[str, Any]]
+    cancelled: Mapped[bool] = mapped_column(default=False)
     created_by: Mapped[uuid.UUID | None]
     created_at: Mapped[Created] = mapped_column(index=True)
     updated_at: Mapped[Updated]

@@ -3,7 +3,7 @@ from typing import Any
 
 from marshmallow import fields, validate
 
-from actors.refresh import progress
+from actors.refresh import control, progress
 from actors.refresh.detail import TaskDetail, task_detail
 from actors.refresh.start import refresh_fleet
 from actors.refresh.work import REFRESH
@@ -29,6 +29,7 @@ class TaskSchema(Schema):
     type = fields.String(required=True)
     status = fields.String(required=True, validate=validate.OneOf([QUEUED, RUNNING, COMPLETED, FAILED]))
     payload = fields.Function(lambda task: progress.payload(task), metadata={"type": "object"})
+    cancelled = fields.Boolean()
     created_by = fields.Function(lambda task: str(task.created_by or ""), metadata={"type": "string"})
     created_at = Time(required=True)
     updated_at = Time(required=True)
@@ -98,3 +99,22 @@ def list_tasks(limit: str) -> dict[str, Any]:
 def get_task(task_id: uuid.UUID) -> TaskDetail:
     """One task, with its failed targets and their reasons"""
     return task_detail(task_id)
+
+
+@blueprint.post("/refresh/tasks/<uid:task_id>/cancel")
+@requires("refresh.manage")
+@blueprint.response(202, TaskSchema)
+def cancel_task(task_id: uuid.UUID) -> Task:
+    """Stop a task. It ends as failed, unless nothing was left to do, and what it has stored stays"""
+    with transaction():
+        return control.cancel_refresh(task_id, caller())
+
+
+@blueprint.post("/refresh/tasks/<uid:task_id>/retry")
+@requires("refresh.manage")
+@blueprint.arguments(RefreshQuery, location="query", as_kwargs=True)
+@blueprint.response(202, TaskSchema)
+def retry_task(task_id: uuid.UUID, accept_empty: bool) -> Task:
+    """Start a new task over the targets that failed in this one"""
+    with transaction():
+        return control.retry_refresh(task_id, caller(), accept_empty=accept_empty)

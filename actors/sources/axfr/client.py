@@ -14,7 +14,7 @@ import dns.rcode
 import dns.tsig
 
 from actors.sources.axfr.wire import MALFORMED, Reply
-from actors.sources.deadline import TimedOut, seconds_left
+from actors.sources.deadline import TimedOut, receive, seconds_left
 from actors.sources.pace import wait_for_turn
 from actors.sources.tcp import CUT_OFF, open_connection
 from core.errors import SourceFailure
@@ -93,13 +93,13 @@ class Exchange:
         self._unsigned = 0
 
     def _read(self, count: int) -> bytes:
-        data = bytearray()
+        data = bytearray(count)
+        unfilled = memoryview(data)
         with _explained(self._cut):
-            while len(data) < count:
-                self._connection.settimeout(seconds_left())
-                if not (more := self._connection.recv(count - len(data))):
+            while unfilled:
+                if not (received := receive(self._connection, unfilled)):
                     raise ConnectionError
-                data += more
+                unfilled = unfilled[received:]
         return bytes(data)
 
 

@@ -527,6 +527,7 @@ def upgrade() -> None:
         sa.Column("lock_key", sa.Text(), nullable=True, comment="Only one active task has this key"),
         sa.Column("width", sa.Integer(), nullable=False, comment="Jobs that may run at once"),
         sa.Column("options", postgresql.JSONB(), nullable=False),
+        sa.Column("cancelled", sa.Boolean(), nullable=False),
         sa.Column("created_by", sa.Uuid(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),

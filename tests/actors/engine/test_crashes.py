@@ -67,6 +67,20 @@ def test_an_emptied_redis_admits_no_duplicate_and_a_dead_one_no_new_work(api, st
     assert_completes(task)
 
 
+def test_sigterm_hangs_up_and_hands_units_back_without_waiting_for_their_lease(
+    stack, database, midway, assert_completes
+):
+    task, gate = midway
+    for name in BULK_WORKERS:
+        stack[name].stop()
+    assert gate.abandoned.is_set()
+    assert database.count("lanes") == 0
+    assert database.rows("SELECT status, attempts FROM units WHERE subject = 'z5.test'") == [("queued", 0)]
+    gate.release()
+    stack.start()
+    assert_completes(task)
+
+
 def test_repeated_messages_cause_no_repeated_read(api, dns, midway, assert_completes):
     task, gate = midway
     for server in api.items("/api/servers") * 10:
@@ -78,21 +92,17 @@ def test_repeated_messages_cause_no_repeated_read(api, dns, midway, assert_compl
     assert dns.peak_in_flight <= 3
 
 
-def test_a_worker_that_lost_its_lease_cannot_commit(api, stack, database, dns):
+def test_a_worker_that_lost_its_lease_cannot_commit(api, database, dns):
     server = api.synced(dns)
     dns.change_zone("corp.test", add=[Record("stale", "A", "10.0.0.8")])
     stale_reply = dns.hold(route="records", moment="after", times=1)
     task = api.post(f"/api/servers/{server['id']}/sync")
     assert stale_reply.arrived.wait(30)
 
-    def losses():
-        return stack.logs().count("lost its lease")
-
-    before, second_read = losses(), dns.hold(route="records")
+    second_read = dns.hold(route="records")
     database.rows("DELETE FROM lanes")
-    assert second_read.arrived.wait(30)
     stale_reply.release()
-    eventually(lambda: losses() > before)
+    assert second_read.arrived.wait(30)
     assert "stale" not in {record["name"] for record in api.records("corp.test")}
     second_read.release()
     assert api.wait_for(task)["status"] == "completed"
@@ -105,7 +115,6 @@ def test_a_frozen_worker_is_overtaken_and_changes_nothing_when_it_thaws(api, sta
     gate = dns.hold(route="records", moment="after", times=1)
     task = api.post(f"/api/servers/{server['id']}/sync")
     assert gate.arrived.wait(30)
-    before = stack["bulk-1"].log.read().count("lost its lease")
     stack["bulk-1"].send(signal.SIGSTOP)
     try:
         gate.release()
@@ -114,7 +123,8 @@ def test_a_frozen_worker_is_overtaken_and_changes_nothing_when_it_thaws(api, sta
         assert api.wait_for(task, timeout=60)["status"] == "completed"
     finally:
         stack["bulk-1"].send(signal.SIGCONT)
-    eventually(lambda: stack["bulk-1"].log.read().count("lost its lease") > before)
+    # Stopping waits for its lane to end.
+    stack["bulk-1"].stop()
     api.assert_equals(fleet)
     assert database.count("records_history") == 0
 
