@@ -88,7 +88,8 @@ class Reading:
         for labels, time in source.last_samples((PROCESS_GAUGE,), *span):
             if labels.metric != PROCESS_GAUGE:
                 continue
-            target = self._sanitizer.target(labels)
+            # Nearly every series names a reporting host, in the spelling that it is known by.
+            target = labels.ip_addr if labels.ip_addr in self.digests else self._sanitizer.target(labels)
             if target not in self.rounds:
                 _note_round(hostless, target, Round(time, _result_id(labels)), len(self.rounds))
             elif target in due and self.rounds[target].includes(time, _result_id(labels)):
