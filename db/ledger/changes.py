@@ -6,13 +6,14 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, RowMapping, Select, Text, case, cast, exists, func, or_, select, tuple_
+from sqlalchemy import ColumnElement, RowMapping, Select, Text, case, cast, exists, func, or_, select, true, tuple_
 from sqlalchemy.orm import aliased
 
 from core.changes import SERVER, Change, kind_name
 from core.errors import NotFound
 from core.messages import Phrase
 from db.app import db
+from db.ledger.authors import author_of_change
 from db.ledger.versions import PERMISSIONS
 from db.models.changes import LoggedChange
 from db.models.servers import Server
@@ -20,6 +21,9 @@ from db.models.snapshots import ROW_TABLES, Target
 from db.paging import Listing
 
 NOT_FOUND = Phrase("change_not_found", "There is no such change.")
+
+HERE = "netledger"
+OUTSIDE = "outside"
 
 _ROWS = {kind_name(kind): kind for kind in ROW_TABLES}
 KINDS = {name: PERMISSIONS[kind] for name, kind in _ROWS.items()} | {SERVER: "servers.read"}
@@ -75,15 +79,20 @@ def rows_of(entry: RowMapping) -> Change:
 
 
 def _view() -> Select[Any]:
+    author = author_of_change()
+    origin = case((author.c.edit_id.is_not(None), HERE), (LoggedChange.kind != SERVER, OUTSIDE))
     return (
         select(
             *LoggedChange.__table__.c,
             Server.name.label("server_name"),
             Server.network,
             Target.key.label("target"),
+            origin.label("origin"),
+            *author.c,
         )
         .join_from(LoggedChange, Server, Server.id == LoggedChange.server_id)
         .outerjoin(Target, Target.id == LoggedChange.target_id)
+        .outerjoin(author, true())
     )
 
 

@@ -1,11 +1,12 @@
 """Forgetting the distant past. An answer that loses its evidence must become unknown, never wrong."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 
 from sqlalchemy import any_, exists, func, select
 
 from db.models.changes import LoggedChange
+from db.models.edits import Edit
 from db.models.hosts import HostPeriod
 from db.models.snapshots import ROW_TABLES, Target, TargetReads
 from db.retention import delete_in_batches
@@ -25,4 +26,6 @@ def trim_history(before: datetime, stop: Callable[[], bool] = bool) -> None:
         delete_in_batches(history, history.c.target_id == trimmed, history.c.until < cutoff, stop=stop)
 
     delete_in_batches(LoggedChange.__table__, LoggedChange.read_at < cutoff, stop=stop)
+    # Later than the changes that they explain, which a slow read may have shown after the edit ended.
+    delete_in_batches(Edit.__table__, Edit.finished_at < cutoff - timedelta(days=7), Edit.start_at.is_(None), stop=stop)
     delete_in_batches(HostPeriod.__table__, HostPeriod.ended_at < cutoff, stop=stop)

@@ -71,7 +71,7 @@ class Step(Base):
     """
 
     __tablename__ = "edit_steps"
-    __table_args__ = (Index(None, "target_id", "sent_at"),)
+    __table_args__ = (Index(None, "target_id", "sent_at"), Index(None, "old_until"), Index(None, "new_since"))
 
     edit_id: Mapped[int] = mapped_column(BigInteger, ForeignKey(Edit.id, ondelete="CASCADE"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)

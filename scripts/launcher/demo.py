@@ -12,6 +12,7 @@ from scripts.client import ApiError, Client
 from scripts.fleet import Fleet
 from scripts.fleet.demo import build_demo, step_demo
 from scripts.fleet.demo_hosts import build_regions, expected_hosts, report_hosts
+from scripts.launcher.demo_past import write_past
 from scripts.launcher.errors import LaunchError
 from scripts.launcher.foreground import announced
 from scripts.launcher.home import kept_secret
@@ -30,10 +31,13 @@ def serve_demo(config: Config) -> None:
         build_demo(fleet)
         build_regions(fleet)
         try:
-            _register(client.sign_in("admin", password), fleet)
+            is_new = not client.sign_in("admin", password).get("/api/servers")["total"]
+            _register(client, fleet)
             _register_regions(client, fleet)
         except ApiError as error:
             raise LaunchError(f"The demo could not be set up ({error}). Delete {home} to start afresh.") from None
+        if is_new:
+            write_past(fleet, stack.variables)
         click.echo(f"Sign in as admin with the password {password}")
         while not (status := _refresh(client, password)):
             time.sleep(1)

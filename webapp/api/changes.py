@@ -53,6 +53,9 @@ class ChangeSchema(Schema):
     target = fields.String()
     before = Values(allow_none=True)
     after = Values(allow_none=True, metadata={"description": "For a first sync, the number of zones or scopes"})
+    origin = fields.String(validate=validate.OneOf([changes.HERE, changes.OUTSIDE]))
+    user = fields.String(metadata={"description": "Who made it, if it was made here"})
+    edit_id = fields.String()
 
 
 class ChangePageSchema(page_of(ChangeSchema)):  # type: ignore[misc]

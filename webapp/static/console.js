@@ -19,6 +19,6 @@ addEventListener("keydown", (event) => {
     }
   } else if (event.key === "/" && !event.target.closest("input, textarea, select, dialog")) {
     event.preventDefault();
-    document.querySelector("input[type=search]")?.focus();
+    (document.querySelector("input[type=search]") ?? document.querySelector("#find input")).focus();
   }
 });

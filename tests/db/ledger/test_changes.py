@@ -127,3 +127,33 @@ def test_trimming_makes_old_answers_unknown_at_every_step_and_keeps_the_rest(api
     assert all(now in (before, ("unknown", [])) for step in seen for now, before in zip(step, whole, strict=True))
     assert answers() == [("unknown", []), ("unknown", []), ("unknown", []), whole[3]]
     assert (database.count("leases_history"), told(api, "hostname")) == (1, [("pc-0b", "pc-0c")])
+
+
+def test_each_change_says_whether_it_was_made_here_and_by_whom(api, fleet):
+    dns, dhcp = fleet.add_dns("dc1"), fleet.add_dhcp("dhcp1")
+    dns.put_zone("corp.test", [simulated.Record("old", "A", "10.0.0.5")])
+    dns.put_zone("0.0.10.in-addr.arpa")
+    dhcp.put_scope("10.0.0.0/24")
+    server = api.synced(dns)
+    api.synced(dhcp)
+    dns.change_zone("corp.test", add=[simulated.Record("web", "A", "10.0.0.6")])
+    zone_id, (old,) = api.zone("corp.test")["id"], api.records("corp.test", q="old")
+    api.post(
+        "/api/dns/records", {"zoneId": zone_id, "name": "web", "type": "A", "value": "10.0.0.7", "createPtr": True}
+    )
+    api.put(f"/api/dns/records/{old['id']}", {"value": "10.0.0.4", "createPtr": False})
+    api.delete(f"/api/dns/records/{api.records('corp.test', q='10.0.0.4')[0]['id']}")
+    api.post("/api/dns/zones", {"serverId": server["id"], "name": "new.test"})
+    reserved = {"scopeId": api.scope("10.0.0.0")["id"], "ip": "10.0.0.20", "mac": "02005e000020", "name": "printer"}
+    api.post("/api/dhcp/reservations", reserved)
+
+    entries = [entry for entry in api.items("/api/changes") if entry["action"] != "first_sync"]
+    assert [entry["after"]["value"] for entry in entries if entry["origin"] == "outside"] == ["10.0.0.6"]
+    here = [(entry["kind"], entry["action"]) for entry in entries if entry.get("user") == "admin"]
+    assert sorted(each for each in here if each[0] != "lease") == [
+        *[("record", "added")] * 2,
+        ("record", "changed"),
+        ("record", "removed"),
+        ("reservation", "added"),
+        ("zone", "added"),
+    ]

@@ -19,6 +19,8 @@ def test_the_demo_keeps_changing_in_its_own_home_and_starts_twice(netledger, hom
 
         first = hosts()
         assert first
+        assert client.get("/api/addresses/10.10.1.20", at="last tuesday 10:30")["certainty"] == "observed"
+        assert client.get("/api/changes", kind="lease", until="2 days ago")["total"] > 20
         eventually(lambda: hosts() != first)
         regions = client.get("/api/hosts/display")["run"]["regions"]
         assert [region["status"] for region in regions] == ["success", "success", "failed"]
