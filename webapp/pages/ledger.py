@@ -19,7 +19,7 @@ blueprint = Pages("ledger")
 @requires(ANY_USER)
 def search() -> Response | str:
     """A search for one address leads to its page."""
-    shown: dict[str, Any] = {"hits": Listed([], 0, PageRequest()), "notes": {}, "truncated": False, "problem": None}
+    shown: dict[str, Any] = {"hits": Listed([], 0, PageRequest()), "notes": {}, "problem": None}
     if request.args.get("q", "").strip():
         try:
             given = arguments(SearchQuery)
@@ -31,8 +31,8 @@ def search() -> Response | str:
             if ip := page.notes["address"]:
                 when: dict[str, Any] = {name: request.args.get(name) or None for name in ("at", "tz")}
                 return redirect(url_for(".address", ip=ip, **when))
-            hits = Listed(page.items, page.total, given["paging"], "/api/search")
-            shown |= {"hits": hits, "notes": page.notes, "truncated": page.truncated}
+            hits = Listed(page.items, page.total, given["paging"], "/api/search", page.truncated)
+            shown |= {"hits": hits, "notes": page.notes}
     return render_template("ledger/search.html", **shown)
 
 

@@ -22,6 +22,7 @@ class Listed:
     total: int
     paging: PageRequest
     export: str | None = None
+    truncated: bool = False
 
     @property
     def pages(self) -> int:
@@ -58,7 +59,7 @@ def listed(listing: Listing, export: str | None = None) -> Listed:
     if page.total and not page.items:
         paging = paging._replace(page=Listed([], page.total, paging).pages)
         page = listing.page(paging)
-    return Listed(page.items, page.total, paging, export)
+    return Listed(page.items, page.total, paging, export, page.truncated)
 
 
 def url_with(**changes: object) -> str:

@@ -778,6 +778,8 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["edit_id"], ["edits.id"], name=op.f("edit_steps_edit_id_fkey"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("edit_id", "position", name=op.f("edit_steps_pkey")),
     )
+    op.create_index(op.f("edit_steps_new_since_idx"), "edit_steps", ["new_since"], unique=False)
+    op.create_index(op.f("edit_steps_old_until_idx"), "edit_steps", ["old_until"], unique=False)
     op.create_index(op.f("edit_steps_target_id_sent_at_idx"), "edit_steps", ["target_id", "sent_at"], unique=False)
     op.create_table(
         "holds",
