@@ -43,6 +43,7 @@ class Config:
     dhcp_interval: timedelta
     stream_length: int
     max_reply_bytes: int
+    max_streamed_reply_bytes: int
     lease_seconds: int
     login_hours: int
     login_idle_hours: int
@@ -80,6 +81,7 @@ def read_config() -> Config:
         dhcp_interval=_or(_parsed("RUNTIME_DHCP_DEEP_SYNC_INTERVAL", parse_interval, interval), timedelta(hours=1)),
         stream_length=_number("METRIC_STREAM_MAXLEN", 10_000, 20, 10_000_000),
         max_reply_bytes=_number("NETLEDGER_MAX_REPLY_MB", 256, 1, 4096) * MEGABYTE,
+        max_streamed_reply_bytes=_number("NETLEDGER_MAX_REPLY_MB", 1024, 1, 4096) * MEGABYTE,
         lease_seconds=_number("NETLEDGER_LEASE_SECONDS", 10, 2, 600),
         login_hours=_number("JWT_EXPIRE_HOURS", 24, 1, 8760),
         login_idle_hours=_number("SESSION_IDLE_TIMEOUT_HOURS", 12, 1, 8760),

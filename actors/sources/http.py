@@ -37,7 +37,10 @@ class Reply(NamedTuple):
 class Client:
     """For one thread. It goes straight to the adapter: a session would add redirects, cookies, proxies and netrc."""
 
-    def __init__(self, base_url: str, headers: Mapping[str, str], *, verify_tls: bool = True) -> None:
+    def __init__(
+        self, base_url: str, headers: Mapping[str, str], *, verify_tls: bool = True, most_bytes: int | None = None
+    ) -> None:
+        self._most_bytes = most_bytes
         self._base_url = base_url
         self._headers = {"User-Agent": "Netledger", "Accept": "application/json", **headers}
         self._verify = verify_tls and (ssl.get_default_verify_paths().cafile or True)
@@ -58,7 +61,8 @@ class Client:
             with self._adapter.send(request, stream=True, timeout=timeout, verify=self._verify) as response:
                 if 300 <= response.status_code < 400:
                     raise SourceFailure(REDIRECTED(status=response.status_code))
-                yield Reply(response.status_code, response.headers.get("Content-Type", ""), _capped(response))
+                chunks = _capped(response, self._most_bytes or config().max_reply_bytes)
+                yield Reply(response.status_code, response.headers.get("Content-Type", ""), chunks)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise _explained(error) from None
 
@@ -66,8 +70,7 @@ class Client:
         self._adapter.close()
 
 
-def _capped(response: requests.Response) -> Iterator[bytes]:
-    room = config().max_reply_bytes
+def _capped(response: requests.Response, room: int) -> Iterator[bytes]:
     too_large = SourceFailure(TOO_LARGE(megabytes=room // MEGABYTE))
     if (response.raw.length_remaining or 0) > room:
         raise too_large

@@ -13,7 +13,7 @@ import msgspec
 from actors.sources.deadline import seconds_left, within
 from actors.sources.http import Client, Reply
 from actors.sources.tcp import CUT_OFF, UNREACHABLE
-from core.config import MEGABYTE
+from core.config import MEGABYTE, config
 from core.errors import SourceFailure
 from core.hosts import selector
 from core.hosts.regions import MetricsEndpoint
@@ -66,7 +66,8 @@ class MetricsSource:
         headers = {"Accept-Encoding": "gzip"}
         if endpoint.authorization:
             headers["Authorization"] = endpoint.authorization
-        self._client = Client(endpoint.url, headers, verify_tls=not endpoint.tls_insecure)
+        most_bytes = config().max_streamed_reply_bytes
+        self._client = Client(endpoint.url, headers, verify_tls=not endpoint.tls_insecure, most_bytes=most_bytes)
         self._matchers = selector.parse(endpoint.selector)
         self._pauses = tuple(pauses)
         self.incomplete: str | None = None
