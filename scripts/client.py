@@ -85,8 +85,9 @@ class Client:
         """Start a `collect` or `sync` run, and return it once it has ended. Raises `TimeoutError`."""
         run: dict[str, Any] = self.post(f"/api/hosts/{run_type}")
         deadline = time.monotonic() + timeout
-        while not (run := self.get(f"/api/hosts/runs/{run['id']}"))["finished_at"]:
+        while not run["finished_at"]:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"The run is still active after {timeout:g} s: {run}")
             time.sleep(0.05)
+            run = self.get(f"/api/hosts/runs/{run['id']}")
         return run
