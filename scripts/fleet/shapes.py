@@ -39,6 +39,7 @@ SHAPES = {
     "slow": replace(SMALL, latency=0.2),
     "wide": Shape(dns_agents=160, zones=(16,) * 25, reverse_zones=25, dhcp_agents=40, scopes=50, leases=9),
     "huge": Shape(dns_agents=1, zones=(100_000,)),
+    "many zones": Shape(dns_agents=1, zones=(5,) * 2000),
 }
 
 

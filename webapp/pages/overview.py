@@ -1,9 +1,12 @@
 from flask import render_template
 
 from actors.refresh.work import REFRESH
+from core.hosts.config import COLLECT
 from core.messages import Phrase
+from core.permissions import INSPECT_HOSTS
 from db import audit, dhcp, dns, overview, servers, task_lists, usage
 from db.app import db
+from db.hosts import display
 from db.paging import PageRequest
 from webapp.access import ANY_USER, can, requires
 from webapp.pages.base import Entry, Pages
@@ -19,6 +22,7 @@ MOST_OF_A_KIND = 6
 def show() -> str:
     if not can("dashboard.read"):
         return render_template("overview/closed.html")
+    run = display.displayed_run() if can("hosts.read") else None
     full = usage.nearly_full()
     return render_template(
         "overview/overview.html",
@@ -29,6 +33,7 @@ def show() -> str:
         failed_zones=overview.failed(dns.zone_view(), MOST_OF_A_KIND),
         failed_scopes=overview.failed(dhcp.scope_view(), MOST_OF_A_KIND),
         full_scopes=[(dhcp.get_scope(scope_id), full[scope_id]) for scope_id in list(full)[:MOST_OF_A_KIND]],
+        batch=display.describe(run, inspect=can(INSPECT_HOSTS)) if run and run.run_type == COLLECT else {"regions": []},
         full_count=len(full),
         activity=audit.listing().page(PageRequest(page_size=MOST_OF_A_KIND)).items,
         tasks=task_lists.listing(REFRESH.name).page(PageRequest(page_size=MOST_OF_A_KIND)).items,

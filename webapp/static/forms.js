@@ -76,6 +76,7 @@ async function submit(form) {
   try {
     const answer = await step(form, read(form), send);
     form.closest("dialog")?.close();
+    for (const secret of form.querySelectorAll("[type=password]")) secret.value = "";
     if (form.dataset.shows) openDialog(document.getElementById(form.dataset.shows), answer);
     conclude(form.dataset, answer, values);
   } catch (refusal) {
