@@ -51,7 +51,7 @@ def install(app: Flask) -> None:
         is_refreshing=_is_refreshing,
         doubted=(reader.EMPTY_LIST.code, reader.SOA_VANISHED.code),
         entries=sorted((module.ENTRY for module in modules if hasattr(module, "ENTRY")), key=lambda e: e.position),
-        topbar=app.jinja_env.list_templates(filter_func=lambda name: name.startswith("topbar/")),
+        topbar=sorted(name for name in app.jinja_env.list_templates() if name.startswith("topbar/")),
         stylesheets=sorted(path.name for path in STATIC.glob("*.css")),
     )
 

@@ -5,6 +5,9 @@ import { listen } from "./connection.js";
 
 listen();
 
+// On a phone these rows scroll sideways.
+for (const link of document.querySelectorAll("nav [aria-current]")) link.parentElement.scrollLeft = link.offsetLeft - innerWidth / 2;
+
 const openMenus = () => document.querySelectorAll("details.menu[open]");
 
 addEventListener("click", ({ target }) => {
