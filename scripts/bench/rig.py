@@ -101,6 +101,14 @@ class Rig:
             raise WrongResult(f"The task failed: {last}")
         return seconds
 
+    def wait_for_findings(self) -> None:
+        """Until the workers have checked what was last read."""
+        deadline = time.monotonic() + 900
+        while not self.api.get("/api/findings/summary")["current"]:
+            if time.monotonic() > deadline:
+                raise WrongResult("The findings did not catch up")
+            time.sleep(0.25)
+
     def check_exact(self, fleet: FleetProcess) -> None:
         if wrong := differences(msgspec.json.decode(self.api.send("GET", "/api/state").content), fleet.listed()):
             raise WrongResult(f"The snapshot differs from the fleet: {wrong}")

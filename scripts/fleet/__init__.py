@@ -18,7 +18,7 @@ Traffic: `agent.calls`, `.in_flight` and `.peak_in_flight`; `fleet.peak_busy`; `
 Routes:  the names that `fail`, `hold` and `missing` take are the values of each agent class's `routes`.
 Size:    `shapes.build` fills a fleet, `fleet.churn` changes it, and `FleetProcess` does both in another process.
 Hosts:   `fleet.add_region(name)` is a Prometheus-compatible server. `push` it the series of `round_of` a host.
-Demo:    `demo.build_demo(fleet)`, then `demo.step_demo(fleet)` every few seconds.
+Demo:    `demo.build_demo(fleet)`, then `demo.step_demo(fleet)` every few seconds. `demo_faults` gives it findings.
 """
 
 from scripts.fleet.agent import Agent

@@ -22,7 +22,6 @@ class Network(NamedTuple):
     name: str
     device: str
     clients: int
-    last_host: int = 250
     lease_seconds: int = 8 * DAY
     reserved: tuple[tuple[str, str], ...] = ()  # host name and description
 
@@ -49,7 +48,7 @@ SITES = (
             Network("10.10.1", "Office, floor 1", "desktop", 84, reserved=(("printer-f1", "By the lifts"),)),
             Network("10.10.2", "Office, floor 2", "desktop", 61, reserved=(("plotter-f2", "Design studio"),)),
             Network("10.10.8", "Staff Wi-Fi", "laptop", 132, lease_seconds=8 * HOUR),
-            Network("10.10.9", "Meeting rooms", "tablet", 58, last_host=100, lease_seconds=2 * HOUR),
+            Network("10.10.9", "Meeting rooms", "tablet", 58, lease_seconds=2 * HOUR),
             Network("10.10.20", "Phones", "phone", 47, reserved=(("pbx-gateway", "Trunk line"),)),
         ),
     ),
@@ -90,7 +89,7 @@ def build_demo(fleet: Fleet) -> None:
 def step_demo(fleet: Fleet) -> None:
     """Let a device join and one leave, and renew a few leases. Each network stays near the size it began with."""
     site, network = fleet.random.choice([(site, network) for site in SITES for network in site.networks])
-    dns, dhcp = _agents(fleet, site)
+    dns, dhcp = site_agents(fleet, site)
     scope_id = f"{network.prefix}.0"
     fleet.forget_calls()  # or they would pile up for as long as the demo runs
     with dns.lock, dhcp.lock:
@@ -105,7 +104,7 @@ def step_demo(fleet: Fleet) -> None:
         _renew(dhcp, scope_id)
 
 
-def _agents(fleet: Fleet, site: Site) -> tuple[DnsAgent, DhcpAgent]:
+def site_agents(fleet: Fleet, site: Site) -> tuple[DnsAgent, DhcpAgent]:
     dns, dhcp = fleet.agents[f"{site.name}-dns"], fleet.agents[f"{site.name}-dhcp"]
     assert isinstance(dns, DnsAgent)
     assert isinstance(dhcp, DhcpAgent)
@@ -128,7 +127,7 @@ def _service_records(site: Site) -> list[Record]:
 
 
 def _build_network(fleet: Fleet, site: Site, network: Network) -> None:
-    dns, dhcp = _agents(fleet, site)
+    dns, dhcp = site_agents(fleet, site)
     prefix = network.prefix
     reservations = [
         Reservation(f"{prefix}.{host}", random_mac(fleet.random), f"{name}.{site.domain}", description)
@@ -138,7 +137,7 @@ def _build_network(fleet: Fleet, site: Site, network: Network) -> None:
         f"{prefix}.0/24",
         name=network.name,
         start=f"{prefix}.10",
-        end=f"{prefix}.{network.last_host}",
+        end=f"{prefix}.250",
         lease_seconds=network.lease_seconds,
         exclusions=[Exclusion(f"{prefix}.10", f"{prefix}.{FIRST_POOL_HOST - 1}")],
         leases=[Lease(ip, mac, name) for ip, mac, name, _ in reservations],
@@ -151,7 +150,8 @@ def _build_network(fleet: Fleet, site: Site, network: Network) -> None:
 
 
 def _clients(dhcp: DhcpAgent, scope_id: str) -> list[Lease]:
-    return [lease for lease in dhcp.scope(scope_id).leases if not lease.reserved]
+    reserved = {reservation.ip for reservation in dhcp.scope(scope_id).reservations}
+    return [lease for lease in dhcp.scope(scope_id).leases if lease.ip not in reserved]
 
 
 def _expiry(lease_seconds: int, age: int = 0) -> datetime | None:
@@ -160,7 +160,7 @@ def _expiry(lease_seconds: int, age: int = 0) -> datetime | None:
 
 
 def _join(fleet: Fleet, site: Site, network: Network, age: int) -> None:
-    dns, dhcp = _agents(fleet, site)
+    dns, dhcp = site_agents(fleet, site)
     scope = dhcp.scope(f"{network.prefix}.0")
     if not (ip := next(scope.free_addresses(), None)):
         return

@@ -11,6 +11,7 @@ from core.config import Config
 from scripts.client import ApiError, Client
 from scripts.fleet import Fleet
 from scripts.fleet.demo import build_demo, step_demo
+from scripts.fleet.demo_faults import add_faults
 from scripts.fleet.demo_hosts import build_regions, expected_hosts, report_hosts
 from scripts.launcher.demo_past import write_past
 from scripts.launcher.errors import LaunchError
@@ -29,6 +30,7 @@ def serve_demo(config: Config) -> None:
     stack = Stack(home, config.port, {"NETLEDGER_ADMIN_PASSWORD": password}, config.host)
     with Fleet() as fleet, announced(stack), Client(stack.url) as client:
         build_demo(fleet)
+        add_faults(fleet)
         build_regions(fleet)
         try:
             is_new = not client.sign_in("admin", password).get("/api/servers")["total"]

@@ -14,7 +14,7 @@ from core.dhcp import NEVER, Lease, Scope
 from core.rows import Content, Description, Row
 from core.servers import DHCP, DNS
 from core.times import now
-from db import servers, targets
+from db import capacity, servers, targets
 from db.app import create_app, db, transaction
 from db.models.servers import Server
 from scripts.fleet import Fleet
@@ -57,6 +57,7 @@ def _replay(fleet: Fleet, registered: Sequence[Server]) -> None:
                 contents = {known[place.key].id: _as_then(place, held, times[0]) for place, held in snapshot.items()}
                 for at in times:
                     targets.store_reads([targets.Read(target, at, contents[target.id]) for target in known.values()])
+                capacity.sample_usage(times[0])
 
 
 def _read(server: Server) -> Snapshot:

@@ -4,15 +4,18 @@ from typing import Any
 from flask import render_template, request
 from sqlalchemy import RowMapping
 
+from core.config import config
 from core.dhcp import NEVER
 from core.messages import Phrase
 from core.servers import DHCP
 from db import dhcp, usage
 from webapp.access import requires
 from webapp.api.base import row_id
+from webapp.api.capacity import UsageQuery, free_in, history_of
 from webapp.pages import servers
 from webapp.pages.base import Entry, Pages
-from webapp.pages.lists import chosen_server, listed
+from webapp.pages.chart import usage_chart
+from webapp.pages.lists import arguments, chosen_server, listed
 
 blueprint = Pages("dhcp")
 ENTRY = Entry(30, Phrase("page.dhcp", "DHCP"), "diagram-3", "dhcp_pages.scopes")
@@ -23,6 +26,8 @@ LISTINGS = {
     "exclusions": dhcp.exclusion_listing,
 }
 MAP_ADDRESSES = 512
+CHART_DAYS = (1, 7, 30, 365)
+FREE_SHOWN = 10
 
 
 @blueprint.get("/dhcp")
@@ -38,18 +43,30 @@ def scopes() -> str:
 @requires("dhcp.read")
 def scope(scope_id: int, kind: str = "leases") -> str:
     shown = dhcp.get_scope(scope_id)
-    used = usage.of_scopes([scope_id]).get(scope_id)
     rows = listed(LISTINGS[kind](shown), f"/api/dhcp/scopes/{scope_id}/{kind}")
-    return render_template(
-        f"dhcp/{kind}.html",
-        scope=shown,
-        rows=rows,
-        usage=used,
-        map=used and _map(shown),
-        reserved=usage.reserved_among(scope_id, [row.ip for row in rows.rows]) if kind == "leases" else (),
-        never=NEVER,
-        **servers.of_target(shown),
+    reserved = usage.reserved_among(scope_id, [row.ip for row in rows.rows]) if kind == "leases" else ()
+    return _render_tab(shown, kind, rows=rows, reserved=reserved, never=NEVER)
+
+
+@blueprint.get("/dhcp/scopes/<row:scope_id>/capacity")
+@requires("dhcp.read")
+def capacity(scope_id: int) -> str:
+    shown, days = dhcp.get_scope(scope_id), arguments(UsageQuery)["days"]
+    kept = config().metric_retention_days or CHART_DAYS[-1]
+    return _render_tab(
+        shown,
+        "capacity",
+        chart=usage_chart(**history_of(shown, days)),
+        days=min(days, kept),
+        periods=[*(period for period in CHART_DAYS if period < kept), kept],
+        free=free_in(shown, FREE_SHOWN),
     )
+
+
+def _render_tab(scope: RowMapping, tab: str, **context: Any) -> str:
+    used = usage.of_scopes([scope["id"]]).get(scope["id"])
+    around = {"scope": scope, "usage": used, "map": used and _map(scope), **servers.of_target(scope)}
+    return render_template(f"dhcp/{tab}.html", **around, **context)
 
 
 def _map(scope: RowMapping) -> dict[str, Any]:

@@ -6,9 +6,11 @@ from core.messages import Phrase
 from core.permissions import INSPECT_HOSTS
 from db import audit, dhcp, dns, overview, servers, task_lists, usage
 from db.app import db
+from db.findings import lists
 from db.hosts import display
 from db.paging import PageRequest
 from webapp.access import ANY_USER, can, requires
+from webapp.api.findings import my_kinds
 from webapp.pages.base import Entry, Pages
 
 blueprint = Pages("overview")
@@ -35,6 +37,8 @@ def show() -> str:
         full_scopes=[(dhcp.get_scope(scope_id), full[scope_id]) for scope_id in list(full)[:MOST_OF_A_KIND]],
         batch=display.describe(run, inspect=can(INSPECT_HOSTS)) if run and run.run_type == COLLECT else {"regions": []},
         full_count=len(full),
+        # Nearly full scopes have lines of their own.
+        findings=sum(count.open for kind, count in lists.counts(my_kinds()).items() if kind != "scope_full"),
         activity=audit.listing().page(PageRequest(page_size=MOST_OF_A_KIND)).items,
         tasks=task_lists.listing(REFRESH.name).page(PageRequest(page_size=MOST_OF_A_KIND)).items,
     )

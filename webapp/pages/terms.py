@@ -37,7 +37,7 @@ _ACTIONS = [
     *(f"Queued {work}" for work in ("refresh", "server sync", "DNS zone refresh", "DHCP scope refresh")),
     *("Queued host collect", "Queued host sync", "Updated host settings", "Replaced expected hosts", "Deleted host"),
     *("User login", "User logout", "Changed password", "Created API token", "Revoked API token"),
-    *("Checked server health", "Failed request"),
+    *("Checked server health", "Failed request", "Dismissed finding", "Restored finding"),
 ]
 TERMS = {stored: Phrase(f"term.{stored}", _WORDS.get(stored, stored)) for stored in (*_WORDS, *_ACTIONS)}
 

@@ -88,6 +88,52 @@ def upgrade() -> None:
         op.f("exclusions_history_target_id_until_idx"), "exclusions_history", ["target_id", "until"], unique=False
     )
     op.create_table(
+        "finding_checks",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column(
+            "mark",
+            sa.Text(),
+            nullable=False,
+            comment="Stands for what it read. While that is the same, so is its result",
+        ),
+        sa.Column("checked_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("took", sa.Interval(), nullable=False),
+        sa.Column(
+            "expires_at",
+            sa.DateTime(timezone=True),
+            nullable=True,
+            comment="When time alone may have changed its result",
+        ),
+        sa.PrimaryKeyConstraint("name", name=op.f("finding_checks_pkey")),
+    )
+    op.create_table(
+        "findings",
+        sa.Column("id", sa.Uuid(), nullable=False, comment="A hash of what it is about"),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("network", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("address", postgresql.INET(), nullable=True),
+        sa.Column("other", sa.Text(), nullable=False),
+        sa.Column("evidence", postgresql.JSONB(), nullable=False),
+        sa.Column(
+            "witnesses", postgresql.ARRAY(sa.BigInteger()), nullable=False, comment="The targets that it rests on"
+        ),
+        sa.Column("first_seen", sa.DateTime(timezone=True), nullable=False),
+        sa.Column(
+            "due_at",
+            sa.DateTime(timezone=True),
+            nullable=False,
+            comment="It is raised once every witness has been read since",
+        ),
+        sa.Column("raised_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("dismissed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("dismissed_by", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("findings_pkey")),
+    )
+    op.create_index(
+        op.f("findings_due_at_idx"), "findings", ["due_at"], unique=False, postgresql_where=sa.text("raised_at IS NULL")
+    )
+    op.create_table(
         "host_config",
         sa.Column("id", sa.Boolean(), nullable=False),
         sa.Column("config", postgresql.JSONB(), nullable=False),
@@ -550,6 +596,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("unsent_events_pkey")),
     )
     op.create_table(
+        "usage_samples",
+        sa.Column("target_id", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("used", sa.BigInteger(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("target_id", "at", name=op.f("usage_samples_pkey")),
+    )
+    op.create_index(op.f("usage_samples_at_idx"), "usage_samples", ["at"], unique=False)
+    op.create_table(
         "users",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("username", sa.Text(), nullable=False),
@@ -824,6 +879,7 @@ def downgrade() -> None:
     op.drop_table("zones_history")
     op.drop_table("zones")
     op.drop_table("users")
+    op.drop_table("usage_samples")
     op.drop_table("unsent_events")
     op.drop_table("tasks")
     op.drop_table("target_reads")
@@ -848,6 +904,8 @@ def downgrade() -> None:
     op.drop_table("host_processes")
     op.drop_table("host_periods")
     op.drop_table("host_config")
+    op.drop_table("findings")
+    op.drop_table("finding_checks")
     op.drop_table("exclusions_history")
     op.drop_table("exclusions")
     op.drop_table("delayed_refreshes")

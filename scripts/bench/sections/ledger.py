@@ -15,13 +15,20 @@ REQUESTS = 60
 
 
 def measure(rig: Rig) -> Iterator[Figure]:
+    fill(rig)
+    yield from ask(rig)
+    rig.empty()
+
+
+def fill(rig: Rig) -> None:
     rig.empty()
     for server in data.SERVERS:
         rig.api.post("/api/servers", server)
     for statement in data.STATEMENTS:
         rig.sql(statement)
-    yield from ask(rig)
-    rig.empty()
+    # As after a read, so that the findings are checked with every row in place.
+    rig.sql("UPDATE targets SET digest = id")
+    rig.wait_for_findings()
 
 
 def ask(rig: Rig) -> Iterator[Figure]:

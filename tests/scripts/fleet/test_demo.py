@@ -15,7 +15,6 @@ def test_addresses_pointers_and_leases_agree_as_the_demo_moves(fleet):
         assert len(hosts) == len(dict(hosts)) == len(set(dict(hosts).values()))
         leases = {(lease.hostname, lease.ip) for scope in dhcp.scopes.values() for lease in scope.leases}
         assert leases == {(name, ip) for name, ip in hosts if not ip.startswith(f"{site.server_prefix}.")}
-    assert len(list(fleet.agents["hq-dhcp"].scope("10.10.9.0").free_addresses())) <= 5
 
 
 def test_the_demo_goes_on_after_a_visitor_deletes_a_zone_and_a_scope(fleet):
