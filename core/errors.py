@@ -64,4 +64,4 @@ class SourceFailure(Exception):
 
 
 class Abandoned(Exception):
-    """A call was broken off because its worker is stopping or its task was cancelled. The source is not at fault."""
+    """A call was given up: its worker is stopping or has no lease, or its task was cancelled. No source is at fault."""

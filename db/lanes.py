@@ -94,13 +94,14 @@ def release(token: uuid.UUID) -> None:
     sql("DELETE FROM lanes WHERE token = %(token)s", token=token)
 
 
-def renew(tokens: Collection[uuid.UUID]) -> None:
-    sql(
+def renew(tokens: Collection[uuid.UUID]) -> set[uuid.UUID]:
+    renewed = sql(
         f"""UPDATE lanes SET lease_until = {_LEASE} WHERE token IN (
-            SELECT token FROM lanes WHERE token = ANY(%(tokens)s) FOR UPDATE SKIP LOCKED)""",
+            SELECT token FROM lanes WHERE token = ANY(%(tokens)s) FOR UPDATE SKIP LOCKED) RETURNING token""",
         tokens=list(tokens),
         lease=config().lease_seconds,
     )
+    return set(renewed.scalars())
 
 
 def still_useful(tokens: Collection[uuid.UUID]) -> set[uuid.UUID]:

@@ -23,6 +23,11 @@ ENVIRONMENT = {
 }
 
 
+def pytest_addoption(parser):
+    parser.addoption("--faults", type=int, default=16, help="How many faults the fault run injects")
+    parser.addoption("--fault-seed", type=int, default=1, help="Decides the faults and the work")
+
+
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory):
     with Stack(tmp_path_factory.mktemp("home"), env=ENVIRONMENT) as running:

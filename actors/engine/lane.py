@@ -115,8 +115,11 @@ class Lane:
             return Outcome(attempt, perform(attempt))
         except SourceFailure as failure:
             return Outcome(attempt, failure=failure.message)
+        except Abandoned:
+            self.lease.unwanted.set()
+            raise
         except Exception as error:
-            if isinstance(error, Abandoned) or is_outage(error):
+            if is_outage(error):
                 raise
             logger.exception("Task %s: step %s failed", unit.task_id, unit.step)
             return Outcome(attempt, failure=INTERNAL_ERROR(error=type(error).__name__))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from actors.engine.advance import wake_lanes
+from actors.sources.pace import has_lease
 from core.config import config
 from db import lanes
 from db.app import after_commit, transaction
@@ -30,6 +31,9 @@ class Lease:
     renewed_at: float = field(default_factory=time.monotonic)
     unwanted: threading.Event = field(default_factory=threading.Event)
 
+    def is_current(self) -> bool:
+        return time.monotonic() - self.renewed_at < config().lease_seconds
+
     def drain(self) -> Iterator[Any]:
         """Take unstarted units one by one. The lane and the keeper may both do so at once."""
         with suppress(IndexError):
@@ -45,9 +49,11 @@ def kept(lease: Lease) -> Iterator[None]:
     _kept[lease.token] = lease
     if stopping.is_set():
         lease.unwanted.set()
+    outside = has_lease.set(lease.is_current)
     try:
         yield
     finally:
+        has_lease.reset(outside)
         del _kept[lease.token]
 
 
@@ -63,10 +69,11 @@ def keep_leases() -> None:
     leases, now = list(_kept.values()), time.monotonic()
     if due := [lease for lease in leases if now - lease.renewed_at > config().lease_seconds / 5]:
         with transaction():
-            lanes.renew([lease.token for lease in due])
+            renewed = lanes.renew([lease.token for lease in due])
             useful = lanes.still_useful([lease.token for lease in due])
         for lease in due:
-            lease.renewed_at = now
+            if lease.token in renewed:
+                lease.renewed_at = now
             if lease.token not in useful:
                 lease.unwanted.set()
     for lease in leases:
