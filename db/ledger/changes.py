@@ -3,13 +3,23 @@
 import uuid
 from collections.abc import Collection
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, RowMapping, Select, Text, case, cast, exists, func, or_, select, true, tuple_
-from sqlalchemy.orm import aliased
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    RowMapping,
+    Select,
+    case,
+    func,
+    literal_column,
+    select,
+    true,
+)
 
-from core.changes import SERVER, Change, kind_name
+from core.changes import FIRST_SYNC, SERVER, Change, kind_name
 from core.errors import NotFound
 from core.messages import Phrase
 from db.app import db
@@ -27,6 +37,25 @@ OUTSIDE = "outside"
 
 _ROWS = {kind_name(kind): kind for kind in ROW_TABLES}
 KINDS = {name: PERMISSIONS[kind] for name, kind in _ROWS.items()} | {SERVER: "servers.read"}
+_FIELD_NAMES = " ".join(name for kind in ROW_TABLES for name in kind.__struct_fields__)
+
+# A change is a repeat if the last that its replica group saw of the name was the same change, on another server.
+_NOT_REPEATED = literal_column(
+    """(changes.subject IS NULL
+    OR changes.server_id <> ALL(ARRAY(SELECT id FROM servers WHERE replica_group IS NOT NULL))
+    OR NOT EXISTS (
+        SELECT FROM (
+            SELECT server_id, before::text, after::text FROM changes other
+            WHERE subject = changes.subject AND read_at <= changes.read_at
+                AND (read_at < changes.read_at OR server_id < changes.server_id)
+                AND (SELECT (a.network, a.replica_group) = (b.network, b.replica_group) FROM servers a, servers b
+                    WHERE a.id = other.server_id AND b.id = changes.server_id)
+            ORDER BY read_at DESC FETCH FIRST 1 ROW WITH TIES
+        ) last
+        WHERE server_id <> changes.server_id
+            AND (before, after) IS NOT DISTINCT FROM (changes.before::text, changes.after::text)))""",
+    Boolean,
+)
 
 
 class Filters(NamedTuple):
@@ -39,7 +68,7 @@ class Filters(NamedTuple):
     until: datetime | None = None
 
 
-def listing(filters: Filters, permissions: Collection[str]) -> Listing:
+def listing(filters: Filters, permissions: Collection[str], q: str) -> Listing:
     entry = LoggedChange
     equal = [
         (entry.server_id, filters.server_id),
@@ -51,9 +80,10 @@ def listing(filters: Filters, permissions: Collection[str]) -> Listing:
     conditions = [*_permitted(permissions), *(column == value for column, value in equal if value is not None)]
     conditions += [entry.read_at >= filters.since] if filters.since else []
     conditions += [entry.read_at <= filters.until] if filters.until else []
-    if filters.server_id is None and filters.zone_id is None:
-        conditions += _not_repeated()
-    values = func.concat(*(_values_of(side) for side in (entry.before, entry.after))).collate("C")
+    # The same rows, but found by an index.
+    conditions += [entry.kind == SERVER] if filters.action == FIRST_SYNC else []
+    conditions += [_NOT_REPEATED] if filters.server_id is None and filters.zone_id is None else []
+    values = _searched(q)
     return Listing(
         _view(),
         entry.id,
@@ -78,6 +108,7 @@ def rows_of(entry: RowMapping) -> Change:
     return Change(*(msgspec.convert(row, kind) if row and kind else None for row in (entry["before"], entry["after"])))
 
 
+@cache
 def _view() -> Select[Any]:
     author = author_of_change()
     origin = case((author.c.edit_id.is_not(None), HERE), (LoggedChange.kind != SERVER, OUTSIDE))
@@ -96,39 +127,12 @@ def _view() -> Select[Any]:
     )
 
 
-def _values_of(side: Any) -> ColumnElement[str]:
-    """As text, without the names of the fields, which a search for `host` would find in every lease."""
-    return func.regexp_replace(cast(side, Text), r'[{,]"\w+":', "", "g")
+def _searched(q: str) -> ColumnElement[str]:
+    """Both rows as text. Their fields' names are taken out only if they would match, since that is slow."""
+    rows = func.concat(LoggedChange.before, LoggedChange.after).collate("C")
+    return func.regexp_replace(rows, r'[{,]"\w+":', "", "g") if q.strip().lower() in _FIELD_NAMES else rows
 
 
 def _permitted(permissions: Collection[str]) -> list[ColumnElement[bool]]:
     hidden = [kind for kind, permission in KINDS.items() if permission not in permissions]
     return [LoggedChange.kind.not_in(hidden)] if hidden else []
-
-
-def _not_repeated() -> list[ColumnElement[bool]]:
-    """A change is a repeat if the last that its replica group saw of the name was the same change on another server."""
-    groups: dict[tuple[str, str], list[uuid.UUID]] = {}
-    grouped = select(Server.id, Server.network, Server.replica_group).where(Server.replica_group.is_not(None))
-    for server in db.session.execute(grouped):
-        groups.setdefault((server.network, server.replica_group), []).append(server.id)
-    cases = [(LoggedChange.server_id.in_(group), ~_repeats(group)) for group in groups.values() if len(group) > 1]
-    return [case(*cases, else_=True)] if cases else []
-
-
-def _repeats(group: list[uuid.UUID]) -> ColumnElement[bool]:
-    entry, other = LoggedChange, aliased(LoggedChange)
-    earlier = or_(other.read_at < entry.read_at, other.server_id < entry.server_id)
-    last = (
-        select(other.server_id, other.before, other.after)
-        .where(other.subject == entry.subject, other.read_at <= entry.read_at, earlier, other.server_id.in_(group))
-        .order_by(other.read_at.desc())
-        .fetch(1, with_ties=True)
-        .correlate(entry)
-        .subquery()
-    )
-
-    def values(row: Any) -> Any:
-        return tuple_(cast(row.before, Text), cast(row.after, Text))
-
-    return exists().where(last.c.server_id != entry.server_id, values(last.c).is_not_distinct_from(values(entry)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from ipaddress import ip_address
+from socket import AF_INET, AF_INET6, inet_pton
 from typing import Any, NamedTuple
 
 from core.dhcp import Lease, Reservation, Scope
@@ -22,6 +22,8 @@ MOST_HITS = 1000
 QUICK_TO_SCAN = 200_000
 
 _ORDER = list(PERMISSIONS)
+_IN_FORWARD_ZONES = """target_id = ANY(ARRAY(
+    SELECT target_id FROM zones WHERE NOT reverse UNION SELECT target_id FROM zones_history WHERE NOT reverse))"""
 
 
 class Hits(NamedTuple):
@@ -97,11 +99,10 @@ def _plan_name(plan: _Plan, name: str) -> None:
         [Lookup(Zone, has("name")), *(Lookup(kind, has("name", "description")) for kind in (Scope, Reservation))]
     )
     plan.hosts.append(has("h.name"))
-    in_zones = (
-        "target_id = ANY(ARRAY(SELECT t.id FROM targets t JOIN servers s ON s.id = server_id WHERE role = 'DNS'))"
-    )
     if not has_case:
-        plan.indexed.append(Lookup(Record, f"{in_zones} AND lower(name) LIKE %(start)s", "target_id, lower(name)"))
+        plan.indexed.append(
+            Lookup(Record, f"{_IN_FORWARD_ZONES} AND lower(name) LIKE %(start)s", "target_id, lower(name)")
+        )
         plan.indexed.append(Lookup(Lease, "lower(hostname) LIKE %(start)s", "lower(hostname)"))
     across = []
     for number, (own, zone_ids) in enumerate(_across_zones(name)):
@@ -144,7 +145,7 @@ def _place(fact: Fact, query: Query) -> tuple[Any, ...]:
     version, row = fact.version, fact.version.row
     ties = _ORDER.index(type(row)), version.source.network, version.source.server_name, version.id, fact.side or ""
     if query.network:
-        packed = ip_address(version.address).packed if version.address else b""
+        packed = inet_pton(AF_INET6 if ":" in version.address else AF_INET, version.address) if version.address else b""
         return len(packed), packed, *ties
     name = version.name.lower()
     is_whole = f"{name}.".startswith(f"{query.name}.")

@@ -62,13 +62,15 @@ class Finder:
         ]
 
     def _select(self, lookup: Lookup, *, past: bool) -> str:
-        kind, conditions = lookup.kind, [f"({lookup.condition})"]
-        if self.at and not self._whole_history:
-            conditions += ["until > %(at)s", _AROUND] if past else [_AROUND]
+        kind, is_moment = lookup.kind, self.at and not self._whole_history
+        order = f"ORDER BY {lookup.order}" if lookup.order else ""
+        # OFFSET keeps the test of each row's reads out of a scan, which can then run in parallel.
         return f"""(SELECT target_id, id, since, {"until" if past else "NULL::timestamptz"}, renewed_at,
                 host({_ADDRESSES.get(kind, "NULL")}), {", ".join(kind.__struct_fields__)}
-            FROM {kind.kind}{"_history" if past else ""} r WHERE {" AND ".join(conditions)}
-            {f"ORDER BY {lookup.order}" if lookup.order else ""} LIMIT %(most)s)"""
+            FROM (SELECT * FROM {kind.kind}{"_history" if past else ""} WHERE {lookup.condition}
+                {"OFFSET 0" if is_moment and not order else ""}) r
+            WHERE {"until > %(at)s" if is_moment and past else "true"} AND {_AROUND if is_moment else "true"}
+            {order} LIMIT %(most)s)"""
 
 
 def in_network(network: Network) -> tuple[list[Lookup], dict[str, Any]]:

@@ -13,10 +13,10 @@ class LoggedChange(Base):
 
     __tablename__ = "changes"
     __table_args__ = (
-        Index(None, "read_at"),
-        Index(None, "server_id", "read_at"),
-        Index(None, "target_id", "read_at"),
-        Index(None, "kind", "read_at"),
+        Index(None, "read_at", "id"),
+        Index(None, "server_id", "read_at", "id"),
+        Index(None, "target_id", "read_at", "id"),
+        Index(None, "kind", "read_at", "id"),
         Index(None, "subject", "read_at", postgresql_where=text("subject IS NOT NULL")),
     )
 

@@ -68,7 +68,7 @@ class ChangePageSchema(page_of(ChangeSchema)):  # type: ignore[misc]
 @blueprint.response(200, ChangePageSchema)
 def list_changes(paging: PageRequest, **filters: Any) -> Page:
     """List changes, newest first"""
-    return changes.listing(changes.Filters(**filters), current_user().permissions).page(paging)
+    return changes.listing(changes.Filters(**filters), current_user().permissions, paging.q).page(paging)
 
 
 @blueprint.get("/changes/<row:change_id>")

@@ -1,6 +1,6 @@
 from typing import Any
 
-from flask import render_template
+from flask import render_template, request
 
 from core.errors import Invalid
 from core.messages import Phrase
@@ -22,7 +22,8 @@ ENTRY = Entry(50, Phrase("page.changes", "Changes"), "clock-history", "changes_p
 def feed() -> str:
     shown: dict[str, Any] = {"servers": servers.with_roles((DNS, DHCP)) if can("servers.read") else []}
     try:
-        listing = changes.listing(changes.Filters(**filters(ChangeQuery)), current_user().permissions)
+        chosen = changes.Filters(**filters(ChangeQuery))
+        listing = changes.listing(chosen, current_user().permissions, request.args.get("q", ""))
         shown |= {"feed": listed(listing, "/api/changes"), "problem": None}
     except Invalid as error:
         shown |= {"feed": Listed([], 0, PageRequest()), "problem": error}

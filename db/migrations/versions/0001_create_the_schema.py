@@ -42,9 +42,9 @@ def upgrade() -> None:
         sa.Column("after", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("changes_pkey")),
     )
-    op.create_index(op.f("changes_kind_read_at_idx"), "changes", ["kind", "read_at"], unique=False)
-    op.create_index(op.f("changes_read_at_idx"), "changes", ["read_at"], unique=False)
-    op.create_index(op.f("changes_server_id_read_at_idx"), "changes", ["server_id", "read_at"], unique=False)
+    op.create_index(op.f("changes_kind_read_at_id_idx"), "changes", ["kind", "read_at", "id"], unique=False)
+    op.create_index(op.f("changes_read_at_id_idx"), "changes", ["read_at", "id"], unique=False)
+    op.create_index(op.f("changes_server_id_read_at_id_idx"), "changes", ["server_id", "read_at", "id"], unique=False)
     op.create_index(
         op.f("changes_subject_read_at_idx"),
         "changes",
@@ -52,7 +52,7 @@ def upgrade() -> None:
         unique=False,
         postgresql_where=sa.text("subject IS NOT NULL"),
     )
-    op.create_index(op.f("changes_target_id_read_at_idx"), "changes", ["target_id", "read_at"], unique=False)
+    op.create_index(op.f("changes_target_id_read_at_id_idx"), "changes", ["target_id", "read_at", "id"], unique=False)
     op.create_table(
         "delayed_refreshes",
         sa.Column("target_id", sa.BigInteger(), nullable=False),

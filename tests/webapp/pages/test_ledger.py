@@ -73,6 +73,6 @@ def test_changes_are_filtered_by_kind_place_and_time(browse, dhcp):
     page.get_by_label("Latest time").fill(in_tokyo(8.5, "T"))
     expect(page.locator("tbody tr")).to_have_count(1)
     expect(page.locator(".value.was")).to_have_text(["02:00:5e:00:00:0a", "pc-0a"])
-    expect(row(page, "pc-0b")).to_contain_text("Outside Netledger")
+    expect(row(page, "pc-0b")).to_contain_text("Outside")
     page.get_by_role("link", name="10.0.0.0", exact=True).click()
     expect(page.locator("#only")).to_have_text("10.0.0.0")
