@@ -1,17 +1,14 @@
 """A full batch of host rows, its pages, and a source that sends ten times what a batch may keep."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from statistics import median
 from typing import Any
 
-import psutil
-
-from core.config import MEGABYTE
 from core.hosts.config import MOST_BYTES, MOST_ROWS
 from scripts.bench.rig import Figure, Rig, WrongResult, timed, under
+from scripts.bench.usage import with_peak_megabytes
 from scripts.fleet import Fleet, FleetProcess, round_of
 from scripts.fleet.shapes import Shape
 
@@ -48,12 +45,10 @@ def measure(rig: Rig) -> Iterator[Figure]:
             raise WrongResult(f"The {name} has no rows")
         yield under(f"50,000 host rows: {name}", 1000 * median(timed(request) for _ in range(9)), 50, "ms")
 
-    with _regions(rig, regions=1, hosts=10_000), ThreadPoolExecutor(1) as pool:
-        collection, peak = pool.submit(_collect, rig, total=500_000), 0
-        while wait([collection], 0.05).not_done:
-            peak = max(peak, _largest_process(rig))
-        yield Figure("500,000 series in 1 region: counted and truncated", f"{collection.result():.3g} s")
-        yield under("500,000 series in 1 region: largest process", peak / MEGABYTE, 400, "MB")
+    with _regions(rig, regions=1, hosts=10_000):
+        seconds, peak = with_peak_megabytes(rig.stack.processes.values(), partial(_collect, rig, total=500_000))
+        yield Figure("500,000 series in 1 region: counted and truncated", f"{seconds:.3g} s")
+        yield under("500,000 series in 1 region: largest process", peak, 400, "MB")
 
 
 @contextmanager
@@ -96,15 +91,6 @@ def _collect(rig: Rig, total: int) -> float:
     if found != (total, total, MOST_ROWS, total > MOST_ROWS):
         raise WrongResult(f"The batch of {total} series has {stored} hosts and processes, and the counts {counts}")
     return seconds
-
-
-def _largest_process(rig: Rig) -> int:
-    sizes = [0]
-    for process in rig.stack.processes.values():
-        for pid in process.pids:
-            with suppress(psutil.NoSuchProcess):
-                sizes.append(psutil.Process(pid).memory_info().rss)
-    return max(sizes)
 
 
 SECTIONS = {"hosts": measure}
