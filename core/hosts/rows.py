@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
@@ -13,7 +14,7 @@ from core.redaction import redact
 
 LONGEST_ERROR = 500
 
-_OS_TYPES = {"linux": "Linux", "windows": "Windows", "aix": "AIX", "unix": "Unix", "": ""}
+_OS_TYPES = ("Linux", "Windows", "AIX", "Unix")
 _ARCHITECTURES = {
     **dict.fromkeys(("x86_64", "amd64", "x64"), "x64"),
     **dict.fromkeys(("aarch64", "arm64"), "arm64"),
@@ -99,7 +100,9 @@ class Sanitizer:
 
 
 def os_type(text: str) -> str:
-    return _OS_TYPES.get(text.strip().lower().partition(" ")[0], "other")
+    """The family that the text names anywhere, as `Microsoft Windows Server` does."""
+    plain = normalize("NFKC", text[:255]).strip().lower()
+    return next((family for family in _OS_TYPES if family.lower() in plain), plain and "other")
 
 
 def instance_name(address: str, region_name: str) -> str:

@@ -13,6 +13,9 @@ from db.models.host_runs import CLEANUP_FAILED, CLEANUP_PENDING, HostRun, Region
 
 NOT_ON_DISPLAY = Phrase("stale_run", "That run is not the batch on display. Load the display again.")
 
+# They have a count, and no rows.
+HOST_BUCKETS = {"add": "add", "update": "update", "delete": "delete", "relation": "association"}
+
 
 def displayed_run() -> HostRun | None:
     """The newest complete collect run or, while collection is off, sync run."""
@@ -21,12 +24,14 @@ def displayed_run() -> HostRun | None:
 
 def display(page_size: int, *, inspect: bool) -> dict[str, Any]:
     run = displayed_run()
+    counts = _counts(run)
+    buckets = {bucket: {"count": counts[name]} for bucket, name in HOST_BUCKETS.items()}
     return {
         "display_source": run.run_type if run else "none",
         "can_view_raw_detail": inspect,
         "run": run and describe(run, inspect=inspect),
-        "message": _counts(run),
-        "detail": {"raw_data": _row_page(run, "", 1, page_size, inspect=inspect)},
+        "message": counts,
+        "detail": buckets | {"raw_data": _row_page(run, "", 1, page_size, inspect=inspect)},
         "task": settings(),
     }
 

@@ -149,7 +149,15 @@ class RowPageSchema(SnakeSchema):
     data = fields.Raw(required=True, metadata={"type": "array", "items": {"type": "object"}})
 
 
+class BucketSchema(SnakeSchema):
+    count = fields.Integer(required=True)
+
+
 class DetailSchema(SnakeSchema):
+    add = fields.Nested(BucketSchema, required=True)
+    update = fields.Nested(BucketSchema, required=True)
+    delete = fields.Nested(BucketSchema, required=True)
+    relation = fields.Nested(BucketSchema, required=True)
     raw_data = fields.Nested(RowPageSchema, required=True)
 
 

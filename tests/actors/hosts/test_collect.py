@@ -29,6 +29,7 @@ def test_cards_count_hosts_and_raw_counts_count_series(hosts):
     shown = hosts.display()
     assert (shown["display_source"], shown["display_schema"]) == ("collect", "host_collect_v2")
     assert shown["message"] == shown["summary"] == run["message"]
+    assert [shown["detail"][bucket]["count"] for bucket in ("add", "update", "delete", "relation")] == [1, 0, 0, 0]
     host_row, process_row = shown["detail"]["raw_data"]["data"][:2]
     assert (host_row["row_type"], host_row["inst_name"], host_row["pid"]) == ("host", f"{WEB}[east]", "")
     assert process_row.items() >= {"row_type": "process", "pid": "1", "cloud_name": "east", "cwd": "/opt"}.items()
