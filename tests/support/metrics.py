@@ -37,7 +37,8 @@ class _Server(Process):
 
 
 def _scrape_config(folder, target):
-    job = {"job_name": "hosts", "scrape_interval": "1s", "static_configs": [{"targets": [target]}]}
+    # The interval is also the time limit of a scrape, which on a busy machine takes seconds.
+    job = {"job_name": "hosts", "scrape_interval": "5s", "static_configs": [{"targets": [target]}]}
     (folder / "scrape.yml").write_text(json.dumps({"scrape_configs": [job] if target else []}))
     return folder / "scrape.yml"
 

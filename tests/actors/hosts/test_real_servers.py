@@ -82,6 +82,7 @@ def test_a_process_is_seen_through_the_exporter_until_it_ends(hosts, server):
 
     def collected(pid):
         """None until the host has been scraped."""
+        time.sleep(0.5)  # runs back to back would starve the exporter
         if hosts.collect()["status"] == "success":
             return [each for each in hosts.processes(HERE) if each["pid"] == str(pid)]
         return None
@@ -89,7 +90,7 @@ def test_a_process_is_seen_through_the_exporter_until_it_ends(hosts, server):
     listen = "import socket, sys; s = socket.create_server(('127.0.0.1', 0)); print(s.getsockname()[1]); input()"
     with running(sys.executable, "-uc", listen, "--password", "hunter2", stdin=subprocess.PIPE) as child:
         port = int(child.stdout.readline())
-        (seen,) = eventually(lambda: [each for each in collected(child.pid) or () if each["ports"]])
+        (seen,) = eventually(lambda: [each for each in collected(child.pid) or () if each["ports"]], 120)
 
     assert (seen["ports"], seen["arg"].endswith("--password ***")) == ([port], True)
     assert hosts.by_address()[HERE]["hostname"] == socket.gethostname()

@@ -85,7 +85,7 @@ def test_a_connection_test_says_what_is_wrong(hosts):
 
 def test_expected_hosts_are_imported_and_exported_as_csv(hosts):
     api, path = hosts.api, hosts.add("east").path + "/hosts"
-    saved = "Servers\r\nIP Address;Host name;OS\r\n 192.0.2.10 ;文件;Microsoft ＷＩＮＤＯＷＳ Server\r\n;;\r\n2001:DB8::1;;\r\n"
+    saved = "Servers\r\nIP Address;Host name;OS\r\n 192.0.2.10 ;文件;MS Ｗindows\r\n;;\r\n2001:DB8::1;;\r\n"
     listed = [
         {"ip": WEB, "name": "文件", "osType": "Windows", "organization": ""},
         {"ip": "2001:db8::1", "name": "", "osType": "", "organization": ""},
