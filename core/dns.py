@@ -81,7 +81,7 @@ def written_name(name: str, record_type: str) -> str:
 def reverse_network(zone: str) -> str | None:
     """The addresses that a reverse zone covers, RFC 2317 zones included. None for any other zone."""
     zone = canonical_name(zone)
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         if zone.endswith(IPV6_REVERSE):
             nibbles = "".join(reversed(zone.removesuffix(IPV6_REVERSE).split(".")))
             return str(ip_network((int(nibbles.ljust(32, "0"), 16).to_bytes(16), len(nibbles[:33]) * 4)))

@@ -42,10 +42,10 @@ def parse_query(text: str) -> Query:
     if re.fullmatch(r"([\da-f]{1,2}[:-]){5}[\da-f]{1,2}", plain):
         # `arp` on BSD and macOS leaves out leading zeros.
         return Query(mac="".join(pair.zfill(2) for pair in re.split("[:-]", plain)))
-    if not (name := typed.rstrip("*").strip(".")):
-        raise Invalid(EMPTY(), field="q")
     # A leading star is a wildcard record's own name only if a dot follows.
-    name = name if name.startswith("*.") else name.lstrip("*")
+    name = typed.rstrip("*.") if typed.startswith("*.") else typed.strip("*.")
+    if not name:
+        raise Invalid(EMPTY(), field="q")
     return Query(_reverse_network(name), mac if len(mac) >= FEWEST_MAC_DIGITS else "", name)
 
 

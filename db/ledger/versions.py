@@ -20,7 +20,9 @@ PERMISSIONS: dict[type[Row], str] = {
     **dict.fromkeys((Scope, Exclusion), "dhcp.read"),
 }
 _ADDRESSES: dict[type[Row], str] = {Record: "address", Lease: "ip", Reservation: "ip"}
-_AROUND = f"(since <= %(at)s OR since <= {next_read('r.target_id', '%(at)s')})"
+# As a join, so that the planner can look each target up once.
+_AROUND = f"""JOIN LATERAL (SELECT {next_read("r.target_id", "%(at)s")} AS next_read_at OFFSET 0) read
+    ON since <= coalesce(next_read_at, %(at)s)"""
 
 
 class Lookup(NamedTuple):
@@ -63,13 +65,13 @@ class Finder:
 
     def _select(self, lookup: Lookup, *, past: bool) -> str:
         kind, is_moment = lookup.kind, self.at and not self._whole_history
+        unended = "AND until > %(at)s" if is_moment and past else ""
         order = f"ORDER BY {lookup.order}" if lookup.order else ""
         # OFFSET keeps the test of each row's reads out of a scan, which can then run in parallel.
         return f"""(SELECT target_id, id, since, {"until" if past else "NULL::timestamptz"}, renewed_at,
                 host({_ADDRESSES.get(kind, "NULL")}), {", ".join(kind.__struct_fields__)}
-            FROM (SELECT * FROM {kind.kind}{"_history" if past else ""} WHERE {lookup.condition}
-                {"OFFSET 0" if is_moment and not order else ""}) r
-            WHERE {"until > %(at)s" if is_moment and past else "true"} AND {_AROUND if is_moment else "true"}
+            FROM (SELECT * FROM {kind.kind}{"_history" if past else ""} WHERE ({lookup.condition}) {unended}
+                {"OFFSET 0" if is_moment and not order else ""}) r {_AROUND if is_moment else ""}
             {order} LIMIT %(most)s)"""
 
 

@@ -121,13 +121,17 @@ def test_macs(typed):
     assert parse_query(typed)[:2] == (None, "02005e000a01")
 
 
-@pytest.mark.parametrize("typed", ["", " . ", "*", "10.0.0.0/33", "10.0.0.300/24"])
+@pytest.mark.parametrize("typed", ["", " . ", "*", "*.", ".*.", "10.0.0.0/33", "10.0.0.300/24"])
 def test_a_search_for_nothing_or_for_a_bad_range_is_refused(typed):
     with pytest.raises(Invalid):
         parse_query(typed)
 
 
-@given(st.text(max_size=40) | st.text("0123456789:./-+ tzapm", max_size=30))
+@given(
+    st.text(max_size=40)
+    | st.text("0a.-", max_size=80).map("{}.ip6.arpa".format)
+    | st.text("0123456789:./-+ tzapm", max_size=30)
+)
 def test_any_text_is_read_or_refused(text):
     for read in (parse_query, parse_address, lambda typed: parse_moment(typed, BERLIN, NOW)):
         try:

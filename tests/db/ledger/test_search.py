@@ -63,6 +63,8 @@ def test_an_address_a_range_a_mac_or_part_of_a_name_is_found(api, dhcp):
         "BÜCHER": ["A Bücher.corp.test"],
         "服务": ["A 文件服务器.corp.test"],
         "nowhere": [],
+        "-1.ip6.arpa": [],
+        "\\": [],
     }.items():
         assert [hit for hit in found(api, q) if hit != "lease floor2-printer"] == hits, q
     by_name = found(api, "web")
