@@ -1,6 +1,7 @@
 """Registering many servers from a CSV file."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -93,7 +94,7 @@ def carry_out(planned: Plan, caller: Caller) -> None:
 
 def _judge(row: Row, urls: dict[str, str], rows_by_identity: dict[str, int]) -> Candidate:
     # A URL is not echoed until it is known to hold no password.
-    candidate = Candidate(row.number, row["name"][:255], row["role"][:255].upper(), "", bool(row["apiKey"]))
+    candidate = Candidate(row.number, row["name"][:255], _narrow(row["role"][:255]).upper(), "", bool(row["apiKey"]))
     try:
         candidate.fields = _fields(row)
         name, endpoint = clean_name(row["name"]).lower(), actions.endpoint_of(candidate.fields)
@@ -114,15 +115,21 @@ def _judge(row: Row, urls: dict[str, str], rows_by_identity: dict[str, int]) -> 
 def _fields(row: Row) -> dict[str, Any]:
     """A server is read only unless its row says otherwise."""
     fields: dict[str, Any] = {name: row[camel_case(name)] for name in _TEXTS}
+    fields |= {name: _narrow(fields[name]) for name in ("role", "kind", "agent_url")}
     for name, (most, *_) in _TEXTS.items():
         if len(fields[name]) > most:
             raise Invalid(LONG_CELL(column=camel_case(name), most=most))
     fields |= {name: [row[camel_case(name)]] for name in _LISTS}
     fields |= {name: bool(row.boolean(camel_case(name))) for name in _SWITCHES}
     for name, (least, most) in server_options.OVERRIDES.items():
-        if cell := row[camel_case(name)]:
+        if cell := _narrow(row[camel_case(name)]):
             whole = re.fullmatch(r"([0-9]{1,9})([.,]00?)?", cell)
             if not whole or not least <= int(whole[1]) <= most:
                 raise Invalid(BAD_NUMBER(column=camel_case(name), least=least, most=most))
             fields[name] = int(whole[1])
     return fields | {"read_only": row.boolean("readOnly") is not False}
+
+
+def _narrow(cell: str) -> str:
+    """Chinese input methods type full-width letters, digits and colons."""
+    return unicodedata.normalize("NFKC", cell)

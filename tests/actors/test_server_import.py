@@ -30,7 +30,7 @@ def test_a_dry_run_judges_each_row_and_one_bad_row_refuses_the_file(api, dns):
 
 
 def test_servers_are_read_only_unless_their_row_says_no_and_an_export_imports_as_it_was(api, dns):
-    text = HEADER + f'dc1,DNS,{dns.url},{dns.key},No\nns1,DNS,dns://127.0.0.1:1,,,"b.test, A.test",4\n'
+    text = HEADER + f'dc1,DNS,{dns.url},{dns.key},No\nns1,ＤＮＳ,dns://127.0.0.1：1,,,"b.test, A.test",４\n'
     assert [row["outcome"] for row in send(api, text).json()["rows"]] == ["created", "created"]
 
     def servers():
