@@ -57,6 +57,11 @@ def test_the_address_page_goes_back_in_time_in_the_browsers_zone(browse, dhcp):
     expect(page.locator(".verdict")).to_contain_text("Observed")
     expect(page.locator("main")).not_to_contain_text("pc-0b")
 
+    dhcp.read(9)
+    page.locator("#at").fill(in_tokyo(8))
+    press(page, "Show")
+    expect(page.locator(".holders strong")).to_have_text(["pc-0b", "No lease on this address"])
+
     page.locator("#at").fill("01/02/2026 10:00")
     press(page, "Show")
     expect(page.locator("#problem")).to_contain_text("2026-01-02 or 2026-02-01")
