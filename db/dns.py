@@ -1,9 +1,24 @@
 """Reading zones and records."""
 
 import uuid
+from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, RowMapping, Select, and_, case, exists, func, select
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    RowMapping,
+    Select,
+    and_,
+    any_,
+    case,
+    cast,
+    exists,
+    func,
+    literal,
+    select,
+)
 
 from core.errors import NotFound
 from core.messages import Phrase
@@ -70,6 +85,13 @@ def record_listing(zone: RowMapping) -> Listing:
 
 def has_soa(zone_id: int) -> bool:
     return bool(db.session.scalar(select(exists().where(records.c.target_id == zone_id, records.c.type == "SOA"))))
+
+
+def lacking_ptr(record_ids: Collection[int]) -> set[int]:
+    """Those of the A and AAAA records to which no PTR points back."""
+    among = records.c.id == any_(cast(literal("{" + ",".join(map(str, record_ids)) + "}"), ARRAY(BigInteger)))
+    ids = record_view().with_only_columns(records.c.id, maintain_column_froms=True)
+    return set(db.session.scalars(ids.where(among, records.c.type.in_(("A", "AAAA")), ~_has_ptr())))
 
 
 def reverse_zone_ids(zone_id: int) -> list[int]:

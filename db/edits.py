@@ -1,5 +1,6 @@
 """Stored edits, whose turn it is, and the refreshes that follow them."""
 
+import uuid
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
@@ -31,6 +32,23 @@ def lock(edit_id: int) -> Edit:
 
 def copy_of(edit_id: int) -> Edit | None:
     return db.session.scalars(select(Edit).where(Edit.copy_of == edit_id)).unique().first()
+
+
+def sharing_turn_of(edit: Edit) -> Sequence[Edit]:
+    """The batch that it leads, or else itself. What a batch left unknown is found out edit by edit."""
+    if edit.batch_id != edit.id or edit.finished_at:
+        return [edit]
+    return db.session.scalars(select(Edit).where(Edit.batch_id == edit.id).order_by(Edit.id)).unique().all()
+
+
+def is_anyone_waiting(server_id: uuid.UUID) -> bool:
+    """Whether the server has a single edit that is due or running."""
+    waiting = sql(
+        f"""SELECT FROM edits other WHERE {_IS_OPEN} AND server_id = %(server)s
+            AND status IN ('queued', 'running') AND bulk_id IS NULL LIMIT 1""",
+        server=server_id,
+    )
+    return bool(waiting.rowcount)
 
 
 def is_finished(edit_id: int) -> bool:
@@ -72,12 +90,14 @@ def hasten_read_backs(edit: Edit) -> None:
     )
 
 
-def is_overtaken(edit_id: int, target_id: int | None) -> bool:
-    """Whether another edit has been sent to the target since this one was."""
+def is_overtaken(edit: Edit, target_id: int | None) -> bool:
+    """Whether another edit has been sent to the target since this one was. Those of its batch are about other rows."""
     later = sql(
-        """SELECT FROM edit_steps WHERE target_id = %(target)s AND edit_id <> %(id)s
+        """SELECT FROM edit_steps JOIN edits ON id = edit_id
+        WHERE target_id = %(target)s AND coalesce(batch_id, id) <> %(batch)s
             AND sent_at > (SELECT min(sent_at) FROM edit_steps WHERE edit_id = %(id)s) LIMIT 1""",
-        id=edit_id,
+        id=edit.id,
+        batch=edit.batch_id or edit.id,
         target=target_id,
     )
     return bool(later.rowcount)

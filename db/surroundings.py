@@ -1,6 +1,7 @@
 """The few stored rows that an edit needs to look at."""
 
 import uuid
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -8,7 +9,7 @@ from core.dhcp import Exclusion, Lease, Reservation, Scope
 from core.dns import Record, Zone
 from core.edits.changes import Change
 from core.rows import Description, Row
-from db.app import sql
+from db.app import sql, to_json
 
 R = TypeVar("R", bound=Row, covariant=True)
 
@@ -66,9 +67,46 @@ def in_target(kind: type[R], target_id: int) -> list[Held[R]]:
     return _held(kind, "target_id = %(id)s", id=target_id)
 
 
+def in_targets(kind: type[R], target_ids: Collection[int]) -> list[Held[R]]:
+    return _held(kind, "target_id = ANY(%(ids)s::bigint[])", ids=list(target_ids))
+
+
 def named(zone_id: int, name: str) -> list[Held[Record]]:
     same_name = 'target_id = %(id)s AND lower(name) = lower(%(name)s COLLATE "C")'
     return _held(Record, same_name, id=zone_id, name=name)
+
+
+def by_ids(kind: type[R], row_ids: Collection[int]) -> list[Held[R]]:
+    return _held(kind, "id IN (SELECT jsonb_array_elements(%(ids)s)::bigint)", ids=to_json(list(row_ids)))
+
+
+def all_named(names: Collection[tuple[int, str]]) -> list[Held[Record]]:
+    """As `named`, for many pairs of a zone's id and a name."""
+    among = """(target_id, lower(name)) IN (
+        SELECT (pair ->> 0)::bigint, lower((pair ->> 1) COLLATE "C") FROM jsonb_array_elements(%(names)s) pair)"""
+    zone_ids = list({zone_id for zone_id, _ in names})
+    return _held(Record, f"target_id = ANY(%(ids)s::bigint[]) AND {among}", ids=zone_ids, names=to_json(list(names)))
+
+
+def places(role: str) -> list[Place]:
+    """Every zone, or every scope."""
+    of_role = "t.server_id IN (SELECT id FROM servers WHERE role = %(role)s)"
+    return [Place(*row) for row in sql(f"{_PLACES} AND {of_role}", role=role)]
+
+
+def last_held(zone_id: int, record: Record, before: datetime) -> datetime | None:
+    """When the zone stopped holding this value, of the periods that began before that moment."""
+    moment: datetime | None = sql(
+        """SELECT max(until) FROM records_history
+        WHERE target_id = %(id)s AND lower(name) = lower(%(name)s COLLATE "C") AND type = %(type)s AND since < %(at)s
+            AND lower(rtrim(value, '.')) = lower(rtrim(%(value)s COLLATE "C", '.'))""",
+        id=zone_id,
+        name=record.name,
+        type=record.type,
+        value=record.value,
+        at=before,
+    ).scalar_one()
+    return moment
 
 
 def is_client(scope_id: int, client_id: str) -> bool:
@@ -86,6 +124,9 @@ def around(server_id: uuid.UUID, target_id: int | None, change: Change) -> list[
         return [*in_target(Zone, target_id), *(named(target_id, row.name) if isinstance(row, Record) else ())]
     ips = [each.ip for each in (change.old, change.new) if isinstance(each, Lease | Reservation)]
     leases = _held(Lease, "target_id = %(id)s AND ip = ANY(%(ips)s::inet[])", id=target_id, ips=ips)
+    if isinstance(row, Reservation):
+        taken = "target_id = %(id)s AND (ip = ANY(%(ips)s::inet[]) OR mac = %(mac)s)"
+        return [*in_target(Scope, target_id), *_held(Reservation, taken, id=target_id, ips=ips, mac=row.mac), *leases]
     kinds: tuple[type[Row], ...] = (Scope, Reservation, Exclusion)
     return [*(held for kind in kinds for held in in_target(kind, target_id)), *leases]
 

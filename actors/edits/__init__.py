@@ -7,4 +7,5 @@
 
 `dns` and `dhcp` make a `Plan` from what a user typed, or from a `Change`. `submit` stores it and `results` waits for
 it. In a worker, `runner` sends it, `sight` reads around it and `conclusion` records it. `delayed` refreshes afterwards.
+`undo` plans the opposite of an entry of the change feed, and `batch` runs the rows of a bulk change together.
 """

@@ -101,6 +101,8 @@ def _audit(edit: Edit, server: Server) -> None:
         f"{noun}Name": name,
         "editId": str(edit.id),
         "copyOf": edit.copy_of and str(edit.copy_of),
+        "undoes": edit.undoes and str(edit.undoes),
+        "bulkChangeId": edit.bulk_id and str(edit.bulk_id),
         **_step_detail(main),
         "related": [{"zoneName": step.target, **_step_detail(step)} for step in others],
         "error": edit.error and edit.error.code.partition(".")[0],

@@ -4,17 +4,17 @@ import uuid
 from dataclasses import replace
 from typing import Any
 
-from actors.edits.plans import Plan, PlannedStep, as_seen, plan_change, server_for_new_target
+from actors.edits.plans import Around, Plan, PlannedStep, as_seen, plan_change, server_for_new_target, stored
 from core.dhcp import Exclusion, Lease, Reservation, Scope, mac_digits
 from core.edits import scopes
 from core.edits.changes import Change
 from core.edits.effects import alike, in_its_place
 from core.edits.wording import TOGGLE
 from core.messages import Phrase
+from core.rows import Row
 from core.servers import DHCP
 from db import servers, surroundings
 from db.dhcp import SCOPE_NOT_FOUND
-from db.models.servers import Server
 from db.surroundings import Place
 
 EXCLUSION_NOT_FOUND = Phrase("exclusion_not_found", "There is no such exclusion.")
@@ -75,30 +75,34 @@ def delete_reservation(reservation_id: int, version: str | None) -> Plan:
     return change_on_both(place, Change(old, None))
 
 
-def change_on_both(scope: Place, change: Change) -> Plan:
+def change_on_both(scope: Place, change: Change, around: Around = stored) -> Plan:
     """A change of a reservation or exclusion, with its copy for any failover partner."""
     server = servers.get(scope.server_id)
-    plan = plan_change(server, scope.name, scope.id, change)
+    plan = plan_change(server, scope.name, scope.id, change, around)
     if not server.partner_id or plan.changes_nothing or not (partner := servers.find(server.partner_id)):
         return plan
     if not (theirs := surroundings.place_named(partner.id, scope.name)):
         return replace(plan, warnings=(PARTNER_LACKS_SCOPE(server=partner.name),))
-    step = PlannedStep(theirs.name, theirs.id, _for_partner(partner, theirs, change))
+    step = PlannedStep(theirs.name, theirs.id, _for_partner(change, around(partner.id, theirs.id, change)))
     return replace(plan, copy=Plan(partner, plan.action, (step,)))
+
+
+def typed_reservation(scope_id: int, scope: Scope, old: Reservation | None, typed: dict[str, Any]) -> Reservation:
+    client_id = mac_digits(typed.get("mac") or "")
+    is_known = len(client_id) not in (0, 12) and surroundings.is_client(scope_id, client_id)
+    return scopes.changed_reservation(scope, old, [client_id] if is_known else [], **typed)
 
 
 def _reserve(scope_id: int, old: Reservation | None, typed: dict[str, Any]) -> Plan:
     _, place, scope = as_seen(Scope, scope_id, None, SCOPE_NOT_FOUND)
-    client_id = mac_digits(typed.get("mac") or "")
-    client_ids = [client_id] if surroundings.is_client(scope_id, client_id) else []
-    return change_on_both(place, Change(old, scopes.changed_reservation(scope, old, client_ids, **typed)))
+    return change_on_both(place, Change(old, typed_reservation(scope_id, scope, old, typed)))
 
 
-def _for_partner(partner: Server, scope: Place, change: Change) -> Change:
+def _for_partner(change: Change, theirs: list[Row]) -> Change:
     """The pair may have drifted apart. Another name for the same client is replaced; another client is not."""
     if change.old is None:
         return change
-    rows = in_its_place(change.old, [held.row for held in surroundings.around(partner.id, scope.id, change)])
+    rows = in_its_place(change.old, theirs)
     if change.new and not rows:
         return Change(None, change.new)
     return Change(next((row for row in rows if alike(row, change.old)), change.old), change.new)

@@ -1,17 +1,17 @@
 """Plans for zones and records. Each reads the snapshot in the caller's transaction, and writes nothing."""
 
 import uuid
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from actors.edits.plans import Plan, PlannedStep, as_seen, plan_change, server_for_new_target
+from actors.edits.plans import Around, Plan, PlannedStep, as_seen, plan_change, server_for_new_target, stored
 from core.dns import Record, Zone, addresses, full_name
 from core.edits import records
 from core.edits.changes import Change
 from core.edits.effects import alike
 from core.errors import Conflict, Invalid
 from core.messages import Phrase
+from core.rows import Row
 from core.server_options import is_excluded
 from core.servers import DNS
 from db import servers, surroundings
@@ -57,13 +57,13 @@ def delete_record(record_id: int, version: str | None) -> Plan:
     return change_record(zone, Change(old, None))
 
 
-def change_record(zone: Place, change: Change, create_ptr: bool | None = None) -> Plan:
+def change_record(zone: Place, change: Change, create_ptr: bool | None = None, around: Around = stored) -> Plan:
     """With the changes of PTR records that follow from it. With `create_ptr` None, an address keeps its PTR."""
-    plan = plan_change(servers.get(zone.server_id), zone.name, zone.id, change)
-    old_zone, old_ptr = _ptr_of(zone, change.old)
-    held = next(_held_ptrs(old_zone, old_ptr), None) if old_zone and old_ptr else None
+    plan = plan_change(servers.get(zone.server_id), zone.name, zone.id, change, around)
+    old_zone, old_ptr = ptr_of(zone, change.old)
+    held = _held_ptr(old_zone, old_ptr, around) if old_zone and old_ptr else None
     is_wanted = held is not None if create_ptr is None else create_ptr
-    new_zone, new_ptr = _ptr_of(zone, change.new if is_wanted else None)
+    new_zone, new_ptr = ptr_of(zone, change.new if is_wanted else None)
     if held and new_ptr and new_zone == old_zone and alike(held, new_ptr):
         return plan
     # The new one comes first, so that a failure never leaves the host with none.
@@ -77,7 +77,7 @@ def _is_address(row: object) -> bool:
     return isinstance(row, Record) and addresses("", [row]) != [None] and row.type != "PTR"
 
 
-def _ptr_of(zone: Place, record: object) -> tuple[Place, Record] | tuple[None, None]:
+def ptr_of(zone: Place, record: object) -> tuple[Place, Record] | tuple[None, None]:
     """The PTR that would point back to a record, and its zone."""
     if not isinstance(record, Record) or not _is_address(record):
         return None, None
@@ -87,5 +87,5 @@ def _ptr_of(zone: Place, record: object) -> tuple[Place, Record] | tuple[None, N
     return reverse, Record(name, "PTR", full_name(zone.name, record.name), record.ttl)
 
 
-def _held_ptrs(zone: Place, ptr: Record) -> Iterator[Record]:
-    return (held.row for held in surroundings.named(zone.id, ptr.name) if alike(held.row, ptr))
+def _held_ptr(zone: Place, ptr: Record, around: Around) -> Row | None:
+    return next((row for row in around(zone.server_id, zone.id, Change(None, ptr)) if alike(row, ptr)), None)

@@ -1,6 +1,7 @@
 """What an edit would send, and whether the server may and can take it."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -18,6 +19,8 @@ from db.models.servers import Server
 from db.surroundings import Held, Place
 
 R = TypeVar("R", bound=Row)
+# Gives the rows that bear on a change: those that are `stored`, or those that earlier plans would leave.
+Around = Callable[[uuid.UUID, int | None, Change], list[Row]]
 
 READ_ONLY = Phrase("server_read_only", "{server} is read-only in Netledger, so nothing was sent.")
 WRONG_ROLE = Phrase("edit.wrong_role", "Choose a {role} server.")
@@ -45,7 +48,7 @@ class Plan:
     """The first step is what was asked for; if it changes nothing, it is only confirmed.
 
     Steps that follow one another in a target share their reads, so no two of them may be about one row. `copy` is
-    the plan for the failover partner, which runs if this one succeeds.
+    the plan for the failover partner, which runs if this one succeeds. `undoes` is an entry of the change feed.
     """
 
     server: Server
@@ -53,6 +56,7 @@ class Plan:
     steps: tuple[PlannedStep, ...]
     warnings: tuple[Message, ...] = ()
     copy: "Plan | None" = None
+    undoes: int | None = None
 
     @property
     def changes_nothing(self) -> bool:
@@ -65,12 +69,15 @@ def abilities_of(server: Server) -> Abilities:
         return Abilities() if server.read_only else source.abilities
 
 
-def plan_change(server: Server, target: str, target_id: int | None, change: Change) -> Plan:
+def stored(server_id: uuid.UUID, target_id: int | None, change: Change) -> list[Row]:
+    return [held.row for held in surroundings.around(server_id, target_id, change)]
+
+
+def plan_change(server: Server, target: str, target_id: int | None, change: Change, around: Around = stored) -> Plan:
     """One change with no side effects, checked against the snapshot."""
     with closing(connect(server.keyless_endpoint)) as source:
         require_able(server, source, target, change)
-        around = [held.row for held in surroundings.around(server.id, target_id, change)]
-        conflicts.check(change, around, source.abilities)
+        conflicts.check(change, around(server.id, target_id, change), source.abilities)
     return Plan(server, change.action, (PlannedStep(target, target_id, change),))
 
 
@@ -108,8 +115,7 @@ def as_seen(kind: type[R], row_id: int, version: str | None, missing: Phrase) ->
         raise NotFound(missing())
     row = known[1]
     if held is None or version not in (None, held.version):
-        around = surroundings.around(place.server_id, place.id, Change(row, None))
-        raise conflicts.stale(row, [each.row for each in around])
+        raise conflicts.stale(row, stored(place.server_id, place.id, Change(row, None)))
     return servers.get(place.server_id), place, row
 
 

@@ -3,7 +3,7 @@
 Each fact is committed as it is learned, so that another worker can finish the account. That one sends nothing again.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import groupby
@@ -46,19 +46,14 @@ class Runner:
         self._job = job
         self._source = source
         self._sight = Sight(job, source)
-        self._turn = 0
+        self._turns: dict[int, int] = {}
 
     def __call__(self, attempt: Attempt) -> None:
-        with transaction():
-            edit = edits.lock(self._job.options["edit"])
-            edit.turn = self._turn = edit.turn + 1
-        if self._source.legacy is None:
-            with within(self._job.options["window_seconds"]):
-                self._source.check()
-        if attempt.number > 1 or self._turn > 1:
+        (edit,) = self._begin()
+        if attempt.number > 1 or edit.turn > 1:
             for group in _by_target(edit.steps, Effect.SENT):
                 self._read_back(group, acknowledged=())
-            with self._journal() as edit:
+            with self._journal(edit.id) as edit:
                 # The PTR changes of an edit that went through were never sent, and are still due.
                 if not all(step.side_effect or step.effect in DONE for step in edit.steps):
                     raise SourceFailure(INTERRUPTED())
@@ -68,12 +63,22 @@ class Runner:
             if not self._run(group):
                 return
 
+    def _begin(self) -> list[Edit]:
+        with transaction():
+            taken = [edits.lock(edit_id) for edit_id in self._job.options["edits"]]
+            for edit in taken:
+                edit.turn = self._turns[edit.id] = edit.turn + 1
+        if self._source.legacy is None:
+            with within(self._job.options["window_seconds"]):
+                self._source.check()
+        return taken
+
     @contextmanager
-    def _journal(self) -> Iterator[Edit]:
+    def _journal(self, edit_id: int) -> Iterator[Edit]:
         """A worker that was taken for dead gets no further than this."""
         with transaction():
-            edit = edits.lock(self._job.options["edit"])
-            if edit.turn != self._turn:
+            edit = edits.lock(edit_id)
+            if edit.turn != self._turns[edit_id]:
                 raise SourceFailure(INTERRUPTED())
             yield edit
 
@@ -88,16 +93,20 @@ class Runner:
             self._sight.before(first.target, first.change)
             return self._send(self._confirm(group)) or first.side_effect
         except (Refusal, SourceFailure) as failure:
-            with self._journal() as edit:
-                for step in (edit.steps[each.position] for each in group):
-                    step.error = step.error or failure.message
-                if isinstance(failure, Refusal) and not first.side_effect:
-                    edit.error, edit.refusal = failure.message, {"status": failure.status, **failure.details}
+            self._note(group, failure)
             return first.side_effect
 
+    def _note(self, steps: Sequence[Step], failure: Refusal | SourceFailure) -> None:
+        for each in steps:
+            with self._journal(each.edit_id) as edit:
+                step = edit.steps[each.position]
+                step.error = step.error or failure.message
+                if isinstance(failure, Refusal) and not step.side_effect:
+                    edit.error, edit.refusal = failure.message, {"status": failure.status, **failure.details}
+
     def _confirm(self, group: Sequence[Step]) -> list[Step]:
-        """Check the steps against what was just read. Returns those that must be sent."""
-        with self._journal() as edit:
+        """Check steps of one edit against what was just read. Returns those that must be sent."""
+        with self._journal(group[0].edit_id) as edit:
             server, needed = servers.get(edit.server_id), []
             for step in (edit.steps[each.position] for each in group):
                 change, around = step.change, self._around(step)
@@ -109,6 +118,8 @@ class Runner:
                     continue
                 require_able(server, self._source, step.target, change)
                 conflicts.check(change, rows, self._source.abilities)
+                if edit.undoes and change.verb == CREATE and not step.side_effect:
+                    conflicts.require_no_successor(change.row, [h.row for h in around if h.since > edit.created_at])
                 if (
                     is_of_target(change)
                     and step.target_id
@@ -124,11 +135,11 @@ class Runner:
                     needed.append(step)
         return needed
 
-    def _send(self, steps: Sequence[Step]) -> bool:
+    def _send(self, steps: Iterable[Step]) -> bool:
         """Returns whether all were applied."""
         sent, acknowledged = [], []
         for step in steps:
-            with self._journal() as edit:
+            with self._journal(step.edit_id) as edit:
                 noted = edit.steps[step.position]
                 noted.effect, noted.sent_at = Effect.SENT, tasks.clock()
             sent.append(noted)
@@ -138,15 +149,15 @@ class Runner:
                 self._refuse_as_stale(sent.pop(), failure, sent)
                 return False
             except SourceFailure as failure:
-                with self._journal() as edit:
+                with self._journal(step.edit_id) as edit:
                     edit.steps[step.position].error = failure.message
                 break
-            acknowledged.append(step.position)
+            acknowledged.append(noted)
         return not sent or self._read_back(sent, acknowledged)
 
     def _refuse_as_stale(self, step: Step, failure: Stale, earlier: Sequence[Step]) -> None:
         """Someone came between the read and the write, and the server itself noticed."""
-        with self._journal() as edit:
+        with self._journal(step.edit_id) as edit:
             noted = edit.steps[step.position]
             noted.effect, noted.sent_at, noted.error = Effect.PENDING, None, failure.message
         self._sight.after(step.target, step.change)
@@ -158,24 +169,24 @@ class Runner:
         with within(WRITE_SECONDS):
             self._source.apply(target, change)
 
-    def _read_back(self, sent: Sequence[Step], acknowledged: Sequence[int]) -> bool:
+    def _read_back(self, sent: Sequence[Step], acknowledged: Collection[Step]) -> bool:
         first = sent[0]
         changes = [step.change for step in sent]
         is_sure = len(acknowledged) == len(sent) and not any(map(self._source.needs_read_back, changes))
         if not (is_sure and self._sight.assume(changes)):
             self._sight.after(first.target, first.change)
-        effects = [self._judge(step, step.position in acknowledged) for step in sent]
+        effects = [self._judge(step, step in acknowledged) for step in sent]
         if is_of_target(first.change) and first.change.verb == CREATE:
             try:
                 self._sight.read(first.target)
             except SourceFailure as failure:
-                with self._journal() as edit:
+                with self._journal(first.edit_id) as edit:
                     edit.warn(NOT_READ(reason=failure.message))
         return all(effect == Effect.APPLIED for effect in effects)
 
     def _judge(self, step: Step, acknowledged: bool) -> Effect:
         change = step.change
-        with self._journal() as edit:
+        with self._journal(step.edit_id) as edit:
             effect = effect_of(change, [held.row for held in self._around(step)], acknowledged=acknowledged)
             if effect == Effect.LOST and self._source.abilities.atomic:
                 effect = Effect.FAILED
@@ -186,7 +197,7 @@ class Runner:
             with suppress(SourceFailure):
                 self._apply(step.target, Change(None, change.old))
             self._sight.after(step.target, change)
-        with self._journal() as edit:
+        with self._journal(step.edit_id) as edit:
             rows = [held.row for held in self._around(step)]
             # A legacy agent may have finished the change after all.
             effect = effect_of(change, rows, acknowledged=acknowledged)
@@ -194,7 +205,7 @@ class Runner:
             return self._record(edit, step, Effect.RESTORED if is_back else effect)
 
     def _may_restore(self, edit: Edit, step: Step) -> bool:
-        if tasks.clock() - edit.created_at > RESTORE_WITHIN or edits.is_overtaken(edit.id, step.target_id):
+        if tasks.clock() - edit.created_at > RESTORE_WITHIN or edits.is_overtaken(edit, step.target_id):
             return False
         change, rows = Change(None, step.change.old), [held.row for held in self._around(step)]
         try:

@@ -1,9 +1,10 @@
-"""Edits, as the engine sees them. Each gets a task of one unit when its turn comes."""
+"""Edits, as the engine sees them. Each, or each batch, gets a task of one unit when its turn comes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from actors.duties import duty
+from actors.edits.batch import BatchRunner, drop_untried
 from actors.edits.conclusion import conclude
 from actors.edits.runner import Runner
 from actors.engine.submit import submit
@@ -30,11 +31,13 @@ class Editing(Work[None]):
         if server is None:
             raise SourceFailure(DELETED())
         with closing(connect(server.endpoint)) as source:
-            yield Runner(job, source)
+            yield (BatchRunner if job.options["is_batch"] else Runner)(job, source)
 
     def settle(self, job: Assignment, outcomes: Sequence[Outcome[None]]) -> None:
         (outcome,) = outcomes
-        conclude(job.options["edit"], outcome.failure)
+        edit_ids = job.options["edits"]
+        for edit_id in drop_untried(edit_ids) if job.options["is_batch"] and not outcome.failure else edit_ids:
+            conclude(edit_id, outcome.failure)
         after_commit(start_edits, first=True)
 
     def verdict(self, job: Job, failed: Sequence[Unit]) -> Message | None:
@@ -57,8 +60,11 @@ def start_edits() -> None:
 
 
 def _start(edit: Edit) -> None:
-    edit.status, edit.start_at = RUNNING, None
-    task = new_task(edit.action, None, None, settings.load(), edit=edit.id, accept_empty=False)
+    sharing = edits.sharing_turn_of(edit)
+    for each in sharing:
+        each.status, each.start_at = RUNNING, None
+    options = {"edits": [each.id for each in sharing], "is_batch": bool(edit.batch_id and not edit.finished_at)}
+    task = new_task(edit.action, None, None, settings.load(), accept_empty=False, **options)
     job = job_for(db.session.get_one(Server, edit.server_id), task, whole_server=False)
     job.urgent = True
     submit(EDIT, task, [(job, [NewUnit(edit.action)])], AGENT_SYNCING())

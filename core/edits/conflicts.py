@@ -18,6 +18,9 @@ R = TypeVar("R", bound=Row)
 
 CHANGED = Phrase("stale_value.changed", "It has changed on the server, so nothing was sent. It is now: {present}")
 GONE = Phrase("stale_value.gone", "It is no longer on the server, so nothing was sent.")
+SUCCEEDED = Phrase(
+    "stale_value.succeeded", "Something newer has taken its place: {present}. Undo or delete that first."
+)
 ZONE_EXISTS = Phrase("zone_exists", "The server has this zone already.")
 NOT_PRIMARY = Phrase("dns_record_conflict.not_primary", "This is a copy of the zone. Edit it on its primary server.")
 DUPLICATE = Phrase("dns_record_conflict.duplicate", "This record exists already.")
@@ -37,6 +40,13 @@ def stale(seen: Row, around: Sequence[Row]) -> Conflict:
     present = in_its_place(seen, around)
     message = CHANGED(present="; ".join(map(spelled, present[:5]))) if present else GONE()
     return Conflict(message, present=[api_fields(row) for row in present])
+
+
+def require_no_successor(removed: Row, newer: Sequence[Row]) -> None:
+    """A name that lost one value and later got another has changed, and must not end up with both."""
+    if present := in_its_place(removed, newer):
+        message = SUCCEEDED(present="; ".join(map(spelled, present[:5])))
+        raise Conflict(message, present=[api_fields(row) for row in present])
 
 
 def check(change: Change, around: Sequence[Row], abilities: Abilities) -> None:

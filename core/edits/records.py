@@ -68,7 +68,7 @@ def new_record(zone: str, name: str = "", type: str = "", value: str = "", ttl: 
         raise Conflict(NOT_IN_REVERSE(type=type), field="type")
     if type == "PTR" and not is_reverse:
         raise Conflict(NOT_IN_FORWARD(), field="type")
-    return Record(_name(zone, name, type), type, _value(zone, type, value), _ttl(ttl, DEFAULT_TTL))
+    return Record(typed_name(zone, name, type), type, _value(zone, type, value), _ttl(ttl, DEFAULT_TTL))
 
 
 def changed_record(
@@ -79,7 +79,7 @@ def changed_record(
         raise Invalid(FIXED(), field="type")
     if (
         name not in (None, old.name)
-        and _name(zone, _required(name or "", "name"), old.type).lower() != old.name.lower()
+        and typed_name(zone, _required(name or "", "name"), old.type).lower() != old.name.lower()
     ):
         raise Invalid(FIXED(), field="name")
     new = replace(old, ttl=_ttl(ttl, old.ttl))
@@ -144,7 +144,7 @@ def _reverse_zone_name(name: str) -> str:
     return name if _REVERSE_ZONE.fullmatch(name) and reverse_network(name) else ""
 
 
-def _name(zone: str, name: str, type: str) -> str:
+def typed_name(zone: str, name: str, type: str) -> str:
     if type != "PTR":
         return _relative_name(zone, name)
     try:

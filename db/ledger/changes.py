@@ -102,6 +102,13 @@ def get(change_id: int, permissions: Collection[str]) -> RowMapping:
     raise NotFound(NOT_FOUND())
 
 
+def of_same_read(entry: RowMapping) -> list[Change]:
+    """The other changes that its read showed of its name and type or, for a reservation, of any in its scope."""
+    same = [LoggedChange.__table__.c[name] == entry[name] for name in ("target_id", "read_at", "kind", "subject")]
+    others = select(LoggedChange.kind, LoggedChange.before, LoggedChange.after)
+    return [*map(rows_of, db.session.execute(others.where(*same, LoggedChange.id != entry["id"])).mappings())]
+
+
 def rows_of(entry: RowMapping) -> Change:
     """Its before and after as the rows that were read. A first sync has none."""
     kind = _ROWS.get(entry["kind"])

@@ -36,6 +36,7 @@ class Edit(Base):
     __table_args__ = (
         Index("edits_open_idx", "server_id", postgresql_where=text("start_at IS NOT NULL OR status = 'running'")),
         Index(None, "copy_of", postgresql_where=text("copy_of IS NOT NULL")),
+        Index(None, "batch_id", postgresql_where=text("batch_id IS NOT NULL")),
     )
 
     id: Mapped[SerialKey]
@@ -46,6 +47,9 @@ class Edit(Base):
     username: Mapped[str]
     ip_address: Mapped[str | None]
     copy_of: Mapped[int | None] = mapped_column(BigInteger, comment="The same edit on the failover partner")
+    undoes: Mapped[int | None] = mapped_column(BigInteger, comment="An entry of the change feed")
+    bulk_id: Mapped[int | None] = mapped_column(BigInteger, comment="The bulk change that it is a row of")
+    batch_id: Mapped[int | None] = mapped_column(BigInteger, comment="The first of the edits that share its turn")
     status: Mapped[str] = mapped_column(default=QUEUED)
     start_at: Mapped[datetime | None] = mapped_column(comment="When it next needs a task")
     turn: Mapped[int] = mapped_column(default=0, comment="Only the worker that last raised this may send")

@@ -24,6 +24,22 @@ def upgrade() -> None:
     )
     op.create_index(op.f("audit_ts_idx"), "audit", ["ts"], unique=False)
     op.create_table(
+        "bulk_changes",
+        sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("verdicts", postgresql.JSONB(), nullable=False, comment="How many rows have each"),
+        sa.Column("ignored_columns", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("user_id", sa.Uuid(), nullable=True, comment="Who applied it or, until then, who uploaded it"),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("ip_address", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("bulk_changes_pkey")),
+    )
+    op.create_index(op.f("bulk_changes_status_idx"), "bulk_changes", ["status"], unique=False)
+    op.create_table(
         "changes",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("server_id", sa.Uuid(), nullable=False),
@@ -666,6 +682,41 @@ def upgrade() -> None:
     )
     op.create_index("api_tokens_name_key", "api_tokens", ["user_id", sa.literal_column("lower(name)")], unique=True)
     op.create_table(
+        "bulk_rows",
+        sa.Column("bulk_id", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False, comment="As a spreadsheet shows it"),
+        sa.Column("server_id", sa.Uuid(), nullable=True),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False, comment="What the row is about, in the file's words"),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("message", postgresql.JSONB(), nullable=True),
+        sa.Column("warnings", postgresql.JSONB(), nullable=True),
+        sa.Column("plan", postgresql.JSONB(), nullable=True, comment="Exactly what will be submitted"),
+        sa.Column(
+            "needs", postgresql.ARRAY(sa.Integer()), nullable=True, comment="Rows that must be applied before it"
+        ),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.Column("edit_id", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["bulk_id"], ["bulk_changes.id"], name=op.f("bulk_rows_bulk_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("bulk_id", "number", name=op.f("bulk_rows_pkey")),
+    )
+    op.create_index(
+        op.f("bulk_rows_bulk_id_result_number_idx"),
+        "bulk_rows",
+        ["bulk_id", "result", "number"],
+        unique=False,
+        postgresql_where=sa.text("result IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("bulk_rows_edit_id_idx"),
+        "bulk_rows",
+        ["edit_id"],
+        unique=False,
+        postgresql_where=sa.text("result IN ('running', 'unknown')"),
+    )
+    op.create_table(
         "edits",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
         sa.Column("server_id", sa.Uuid(), nullable=False),
@@ -680,6 +731,9 @@ def upgrade() -> None:
         sa.Column("username", sa.Text(), nullable=False),
         sa.Column("ip_address", sa.Text(), nullable=True),
         sa.Column("copy_of", sa.BigInteger(), nullable=True, comment="The same edit on the failover partner"),
+        sa.Column("undoes", sa.BigInteger(), nullable=True, comment="An entry of the change feed"),
+        sa.Column("bulk_id", sa.BigInteger(), nullable=True, comment="The bulk change that it is a row of"),
+        sa.Column("batch_id", sa.BigInteger(), nullable=True, comment="The first of the edits that share its turn"),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("start_at", sa.DateTime(timezone=True), nullable=True, comment="When it next needs a task"),
         sa.Column("turn", sa.Integer(), nullable=False, comment="Only the worker that last raised this may send"),
@@ -692,6 +746,13 @@ def upgrade() -> None:
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(["server_id"], ["servers.id"], name=op.f("edits_server_id_fkey")),
         sa.PrimaryKeyConstraint("id", name=op.f("edits_pkey")),
+    )
+    op.create_index(
+        op.f("edits_batch_id_idx"),
+        "edits",
+        ["batch_id"],
+        unique=False,
+        postgresql_where=sa.text("batch_id IS NOT NULL"),
     )
     op.create_index(
         op.f("edits_copy_of_idx"), "edits", ["copy_of"], unique=False, postgresql_where=sa.text("copy_of IS NOT NULL")
@@ -875,6 +936,7 @@ def downgrade() -> None:
     op.drop_table("jobs")
     op.drop_table("expected_hosts")
     op.drop_table("edits")
+    op.drop_table("bulk_rows")
     op.drop_table("api_tokens")
     op.drop_table("zones_history")
     op.drop_table("zones")
@@ -910,4 +972,5 @@ def downgrade() -> None:
     op.drop_table("exclusions")
     op.drop_table("delayed_refreshes")
     op.drop_table("changes")
+    op.drop_table("bulk_changes")
     op.drop_table("audit")
