@@ -10,6 +10,7 @@ import redis
 from flask import Flask
 
 from actors.consumer import PromptBroker
+from core.logs import current_task
 from db.app import create_app, first_line, is_outage
 from db.runtime.client import client
 
@@ -53,10 +54,23 @@ def in_worker(function: Callable[..., None]) -> Callable[..., None]:
                 logger.warning("%s was put off: %s", function.__name__, first_line(error))
             else:
                 logger.exception("%s failed", function.__name__)
+        finally:
+            current_task.set(None)
 
     return run
 
 
 def has_backlog() -> bool:
     """Whether any message is waiting for a worker."""
-    return any(client().llen(f"{broker().namespace}:{queue}") for queue in (BULK, QUICK))
+    return any(backlog(queue)[0] for queue in (BULK, QUICK))
+
+
+def backlog(queue: str) -> tuple[int, float | None]:
+    """How many messages wait, and the Unix time at which the first was sent."""
+    key = f"{broker().namespace}:{queue}"
+    pipeline = client().pipeline()
+    pipeline.llen(key)
+    pipeline.lindex(key, 0)
+    count, first_id = pipeline.execute()
+    first: Any = first_id and client().hget(f"{key}.msgs", first_id)
+    return count, dramatiq.Message.decode(first).message_timestamp / 1000 if first else None

@@ -3,7 +3,10 @@
 Duties are threads, not messages: they must run while Redis is empty or the queues are full.
 """
 
+import threading
 from collections.abc import Callable
+
+from actors.broker import in_worker
 
 Duty = Callable[[], None]
 
@@ -18,3 +21,11 @@ def duty(*, every_seconds: float) -> Callable[[Duty], Duty]:
         return function
 
     return declare
+
+
+def repeat(duty: Duty, seconds: float, until: threading.Event) -> None:
+    def loop() -> None:
+        while not until.wait(seconds):
+            in_worker(duty)()
+
+    threading.Thread(target=loop, name=duty.__name__, daemon=True).start()

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
+from typing import Any
 
 from sqlalchemy import exists, func, or_, select
 
@@ -11,10 +13,12 @@ from actors.duties import duty
 from actors.engine.leases import stopping
 from actors.refresh.work import REFRESH
 from core.config import config
+from core.findings import KINDS, describe
 from core.times import now
-from db import capacity
+from db import capacity, webhooks
 from db.app import db, transaction
 from db.findings import lists, passes
+from db.models.findings import Finding
 from db.models.snapshots import Target
 from db.models.tasks import IS_ACTIVE, Task
 
@@ -23,6 +27,7 @@ QUIET = timedelta(seconds=2)
 PATIENCE_SECONDS = 300
 # After a pass, times as long as it took.
 REST = 3
+MOST_ANNOUNCED = 100
 
 _IS_BUSY = select(
     or_(exists().where(IS_ACTIVE, Task.work == REFRESH.name), exists().where(Target.as_of > func.now() - QUIET))
@@ -63,9 +68,21 @@ def make_pass(give_way: Callable[[], bool] = bool) -> passes.Outcome | None:
 def announce(outcome: passes.Outcome) -> None:
     """The one place that tells of findings. It stands or falls with the pass, so each is announced exactly once.
 
-    The new ones are those of `lists.view` whose `raised_at` is `outcome.at`. A first pass may raise thousands.
+    A first pass may raise thousands, so a webhook gets one call for all.
     """
     lists.emit_updated()
+    if outcome.raised:
+        webhooks.publish("finding.raised", partial(_described, outcome))
+
+
+def _described(outcome: passes.Outcome) -> dict[str, Any]:
+    raised = lists.view(KINDS).where(Finding.raised_at == outcome.at).order_by(Finding.kind, Finding.subject)
+    findings = [
+        {name: finding[name] for name in ("id", "kind", "network", "subject", "address")}
+        | {"message": describe(finding.kind, finding.subject, finding.address, finding.other).text()}
+        for finding in db.session.execute(raised.limit(MOST_ANNOUNCED)).mappings()
+    ]
+    return {"total": sum(outcome.raised.values()), "counts": outcome.raised, "findings": findings}
 
 
 def _is_busy() -> bool:

@@ -5,8 +5,8 @@ import threading
 
 import dramatiq
 
-from actors.broker import BULK, QUICK, broker, declare, in_worker, worker_app
-from actors.duties import DUTIES, Duty
+from actors.broker import BULK, QUICK, broker, declare, worker_app
+from actors.duties import DUTIES, repeat
 from actors.engine.advance import advance_task
 from actors.engine.lane import run_lane
 from actors.engine.leases import keep_leases, stop_lanes, stopping
@@ -24,23 +24,15 @@ class Duties(dramatiq.Middleware):
 
     def after_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         # Lanes still need their leases while they finish their last call.
-        _repeat(keep_leases, 0.25, until=threading.Event())
+        repeat(keep_leases, 0.25, until=threading.Event())
         for duty, seconds in DUTIES.items():
-            _repeat(duty, seconds, until=stopping)
+            repeat(duty, seconds, until=stopping)
 
     def before_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         # First, or this process would take the messages with which its lanes hand their units on.
         for consumer in worker.consumers.values():
             consumer.stop()
         stop_lanes()
-
-
-def _repeat(duty: Duty, seconds: float, until: threading.Event) -> None:
-    def loop() -> None:
-        while not until.wait(seconds):
-            in_worker(duty)()
-
-    threading.Thread(target=loop, name=duty.__name__, daemon=True).start()
 
 
 def declare_actors() -> None:

@@ -1,5 +1,6 @@
 """When a repeating refresh is due."""
 
+from bisect import bisect_right
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -30,6 +31,16 @@ def latest_boundary(interval: timedelta, now: datetime, zone: ZoneInfo, anchor: 
         for instant in _instants(day, step * interval, zone)[:repeats]
         if instant <= now
     )
+
+
+def next_boundary(interval: timedelta, now: datetime, zone: ZoneInfo, anchor: datetime) -> datetime:
+    """The first time after `now` at which it is due."""
+    minute = timedelta(minutes=1)
+    start = now.astimezone(UTC).replace(second=0, microsecond=0)
+    # A change of the clocks can stretch an interval.
+    ahead = range(2 * interval // minute + 120)
+    steps = bisect_right(ahead, now, key=lambda step: latest_boundary(interval, start + step * minute, zone, anchor))
+    return start + steps * minute
 
 
 def _instants(day: date, clock: timedelta, zone: ZoneInfo) -> list[datetime]:

@@ -18,10 +18,15 @@ WRONG_SECRET_KEY = Phrase(
 
 
 @cache
-def derived_key(purpose: str) -> bytes:
+def derived_key(purpose: str, secret: str | None = None) -> bytes:
     """32 bytes for one use of the secret key. The derivation is slow, because people may choose the key."""
-    secret = required(config().secret_key, "NETLEDGER_SECRET_KEY")
+    secret = secret or required(config().secret_key, "NETLEDGER_SECRET_KEY")
     return hashlib.scrypt(secret.encode(), salt=f"netledger:{purpose}".encode(), n=2**13, r=8, p=1, dklen=32)
+
+
+def key_fingerprint(secret: str | None = None) -> str:
+    """Of this key, or of the configured one. It tells keys apart, and is safe to store."""
+    return derived_key("fingerprint", secret).hex()
 
 
 def _cipher() -> Fernet:

@@ -1,32 +1,32 @@
-"""Brings the schema up to date. After changing a model: `flask --app db.migrate db migrate -m "Add ..."`."""
+"""Moves the schema between revisions.
 
-from pathlib import Path
+After changing a model: `flask --app db.migrate db migrate --rev-id 0002 -m "Add ..."`, with the next number.
+"""
 
 import flask_migrate
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
+from alembic import command
+from alembic.config import Config
 from flask import Flask
 
 from db import app as bare
+from db import installation
 from db.app import db
-
-FOLDER = str(Path(__file__).with_name("migrations"))
-
-
-class SchemaTooNew(Exception):
-    """A later release has migrated this database."""
 
 
 def create_app() -> Flask:
+    """For the `flask db` commands."""
     app = bare.create_app()
-    flask_migrate.Migrate(app, db, FOLDER)
+    flask_migrate.Migrate(app, db, str(installation.MIGRATIONS))
     return app
 
 
-def upgrade() -> None:
-    """Needs the context of this module's app."""
-    with db.engine.connect() as connection:
-        stored = MigrationContext.configure(connection).get_current_revision()
-    if stored and stored not in {script.revision for script in ScriptDirectory(FOLDER).walk_revisions()}:
-        raise SchemaTooNew(f"The database's schema ({stored}) is newer than this Netledger. Install a later release.")
-    flask_migrate.upgrade(FOLDER)
+def upgrade(revision: str = "head") -> None:
+    """In the current transaction, so that a migration that fails leaves nothing behind."""
+    installation.known_revision()
+    command.upgrade(_alembic(), revision)
+
+
+def _alembic() -> Config:
+    alembic = Config(attributes={"connection": db.session.connection()})
+    alembic.set_main_option("script_location", str(installation.MIGRATIONS).replace("%", "%%"))
+    return alembic

@@ -10,6 +10,7 @@ from db.models.audit import AuditEntry
 from db.models.notifications import Notification
 from db.models.servers import Server
 from db.models.tasks import ACTIVE, Task
+from db.models.webhooks import Delivery
 
 BATCH_ROWS = 2000
 
@@ -33,10 +34,11 @@ def delete_in_batches(
 
 
 def delete_logs(before: datetime, stop: Callable[[], bool]) -> None:
-    """Tasks, audit entries and notifications. Work that has not ended stays, as does the alert of a present outage."""
+    """Tasks, audit entries, deliveries and notifications. Unfinished tasks stay, as do alerts of present outages."""
     # Each task takes its jobs and its failed units with it.
     delete_in_batches(Task.__table__, Task.created_at < before, Task.status.not_in(ACTIVE), rows=100, stop=stop)
     delete_in_batches(AuditEntry.__table__, AuditEntry.ts < before, stop=stop)
+    delete_in_batches(Delivery.__table__, Delivery.created_at < before, stop=stop)
     is_present_outage = Notification.dismissed_at.is_(None) & exists().where(
         Server.alerted, cast(Server.id, Text) == Notification.source_id
     )

@@ -2,10 +2,9 @@
 
 import uuid
 from collections.abc import Collection, Sequence
-from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Select, exists, func, select
+from sqlalchemy import Interval, Select, exists, func, select
 from sqlalchemy.exc import IntegrityError
 
 from core.errors import Conflict, NotFound
@@ -37,12 +36,13 @@ def with_roles(roles: Collection[str]) -> Sequence[Server]:
     return db.session.scalars(select(Server).where(_registered, Server.role.in_(roles)).order_by(Server.name)).all()
 
 
-def own_intervals() -> dict[uuid.UUID, timedelta]:
-    """Of the servers that are refreshed on a schedule of their own."""
-    scheduled = select(Server.id, Server.refresh_interval_minutes).where(
-        _registered, ~Server.paused, Server.refresh_interval_minutes > 0
-    )
-    return {server_id: timedelta(minutes=minutes or 0) for server_id, minutes in db.session.execute(scheduled)}
+def on_own_schedule() -> Sequence[Any]:
+    """The `id`, `name` and `interval` of each server that is refreshed on a schedule of its own."""
+    interval = func.make_interval(0, 0, 0, 0, 0, Server.refresh_interval_minutes, type_=Interval)
+    scheduled = select(Server.id, Server.name, interval.label("interval"))
+    return db.session.execute(
+        scheduled.where(_registered, ~Server.paused, Server.refresh_interval_minutes > 0).order_by(Server.name)
+    ).all()
 
 
 def save(server: Server) -> None:

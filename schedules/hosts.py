@@ -7,6 +7,7 @@ from actors.hosts.start import start_run
 from core.errors import Conflict
 from core.hosts.config import COLLECT, SYNC
 from core.schedules import EPOCH
+from db import schedules
 from db.app import transaction
 from db.hosts import config, regions, runs
 from schedules.due import claim_if_due, on_every_tick
@@ -21,5 +22,6 @@ def start_due_host_run(now: datetime, since: datetime) -> None:
     for run_type in run_types if listed else ():
         # A conflict rolls the claim back, and the boundary stays due for the next tick.
         with suppress(Conflict), transaction():
-            if claim_if_due(f"hosts.{run_type}", settings.interval(run_type), now, max(since, listed[0].created_at)):
+            name, interval = schedules.of_hosts(run_type), settings.interval(run_type)
+            if claim_if_due(name, interval, now, max(since, listed[0].created_at)):
                 start_run(run_type, None)

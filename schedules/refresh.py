@@ -7,7 +7,7 @@ from actors.refresh.start import refresh_fleet, sync_server
 from core import refresh
 from core.config import config
 from core.errors import Conflict, NotFound
-from db import servers
+from db import schedules, servers
 from db.app import transaction
 from schedules.due import claim_if_due, on_every_tick
 
@@ -29,11 +29,11 @@ def start_due_refreshes(now: datetime, since: datetime) -> None:
 @on_every_tick
 def start_due_syncs(now: datetime, since: datetime) -> None:
     with transaction():
-        intervals = servers.own_intervals()
-    for server_id, interval in intervals.items():
+        scheduled = servers.on_own_schedule()
+    for server_id, _, interval in scheduled:
         try:
             with transaction():
-                if claim_if_due(f"server:{server_id}", interval, now, since):
+                if claim_if_due(schedules.of_server(server_id), interval, now, since):
                     sync_server(server_id, None)
         except (Conflict, NotFound):
             # It is syncing, or has just been deleted. The boundary stays due.

@@ -3,6 +3,8 @@
 Cron lines cannot say "every 90 minutes", and they skip or repeat times when the clocks change.
 """
 
+import signal
+import sys
 from datetime import datetime
 from typing import Any
 
@@ -10,8 +12,10 @@ import dramatiq
 from periodiq import PeriodiqMiddleware, cron
 
 from actors.broker import QUICK, broker, declare, in_worker
+from actors.presence import Presence
 from core.discovery import modules_of
 from core.times import now
+from db.heartbeats import SCHEDULER, Member
 from schedules.due import ON_EVERY_TICK
 
 
@@ -26,6 +30,19 @@ class StampTicks(dramatiq.Middleware):
             message.kwargs.update(at=message.options["scheduled_at"], since=self._started_at.isoformat())
 
 
+class SchedulerPresence(dramatiq.Middleware):
+    """periodiq has no hook for its start, but it sends a tick at once."""
+
+    _is_present = False
+
+    def after_enqueue(self, broker: dramatiq.Broker, message: dramatiq.Message[Any], delay: int) -> None:
+        if message.actor_name == tick.__name__ and not self._is_present:
+            self._is_present = True
+            # An orderly exit takes the heartbeat away.
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+            Presence(Member(SCHEDULER)).start()
+
+
 def tick(at: str, since: str) -> None:
     for schedule in ON_EVERY_TICK:
         in_worker(schedule)(datetime.fromisoformat(at), datetime.fromisoformat(since))
@@ -35,4 +52,5 @@ def declare_tick() -> None:
     modules_of("schedules")
     broker().add_middleware(PeriodiqMiddleware(skip_delay=30))
     broker().add_middleware(StampTicks())
+    broker().add_middleware(SchedulerPresence())
     declare(tick, QUICK, periodic=cron("* * * * *"))

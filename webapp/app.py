@@ -3,7 +3,7 @@ from flask_smorest import Api
 
 import db.app
 from core.discovery import modules_of
-from webapp import access, auditing, browser, errors
+from webapp import access, auditing, browser, errors, metrics
 from webapp.api.base import CONVERTERS
 from webapp.pages import frame
 
@@ -29,6 +29,7 @@ def create_app() -> Flask:
     for subject in modules_of("webapp.api"):
         if hasattr(subject, "blueprint"):
             api.register_blueprint(subject.blueprint)
+    app.register_blueprint(metrics.blueprint)
     auditing.install(app)
     frame.install(app)
     errors.install(app, frame.error_page)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from flask import Flask, Response, request, session
+from flask import Flask, Response, has_request_context, request, session
 from flask.sessions import SecureCookieSessionInterface
 from flask_wtf.csrf import generate_csrf, validate_csrf
 from wtforms import ValidationError
@@ -62,11 +62,13 @@ def check_csrf() -> None:
 
 
 def is_page() -> bool:
-    return not request.path.startswith("/api/")
+    return not request.path.startswith("/api/") and request.path != "/metrics"
 
 
 def language() -> str:
     """The reader's own for pages and for their calls to the API. `NETLEDGER_LANGUAGE` for scripts."""
+    if not has_request_context():
+        return config().language
     if not is_page() and ("Authorization" in request.headers or not token()):
         return config().language
     asked = [request.cookies.get(LANGUAGE_COOKIE, ""), *request.accept_languages.values()]

@@ -1,6 +1,8 @@
 """Every error of the API leaves as `{"error": code, "message": text}`, and every other as a page."""
 
+import errno
 import logging
+import shutil
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,9 +10,11 @@ from typing import Any
 import redis
 from flask import Flask, Response, jsonify
 from marshmallow import Schema, fields
+from psycopg2.errors import DiskFull
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from werkzeug.exceptions import HTTPException
 
+from core.config import MEGABYTE, config
 from core.errors import Refusal
 from core.messages import Message, Phrase
 from db.app import first_line, is_outage
@@ -20,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 INVALID_REQUEST = Phrase("invalid_request", "The request is not valid. {detail}")
 DATABASE_DOWN = Phrase("database_unavailable", "PostgreSQL cannot be reached or is overloaded. Try again shortly.")
+DATABASE_FULL = Phrase("disk_full.database", "PostgreSQL's disk is full. Netledger carries on once there is space.")
+DISK_FULL = Phrase("disk_full", "The web server's disk is full. Netledger carries on once there is space.")
 REDIS_DOWN = Phrase("redis_unavailable", "Redis cannot be reached. Try again shortly.")
 SERVER_ERROR = Phrase("internal_error.request", "Netledger met an error of its own. The log has the details.")
 BY_STATUS = {
@@ -27,6 +33,8 @@ BY_STATUS = {
     405: Phrase("method_not_allowed", "This route does not take that method."),
     413: Phrase("request_too_large", "The request's body is too large."),
 }
+# PostgreSQL stops when it cannot add a file of this size to its log.
+LEAST_FREE_BYTES = 16 * MEGABYTE
 
 
 class ErrorSchema(Schema):
@@ -63,7 +71,7 @@ def _respond(page: ErrorPage, error: Exception) -> Response:
 def explain(error: Exception) -> tuple[int, Message, dict[str, Any]]:
     """The status, message and details that answer this error. A failed write is audited on the way."""
     status, message, details = _classify(error)
-    if message.code != DATABASE_DOWN.code:
+    if message.code not in (DATABASE_DOWN.code, DATABASE_FULL.code):
         auditing.note_failure(status, message)
     return status, message, details
 
@@ -74,8 +82,21 @@ def _classify(error: Exception) -> tuple[int, Message, dict[str, Any]]:
     if isinstance(error, HTTPException) and error.code and error.code < 500:
         phrase = BY_STATUS.get(error.code)
         return error.code, phrase() if phrase else INVALID_REQUEST(detail=error.description), {}
-    if is_outage(error) or isinstance(error, PoolTimeout | redis.RedisError):
+    if outage := _outage(error):
         logger.warning("A request failed: %s", first_line(error))
-        return 503, REDIS_DOWN() if isinstance(error, redis.RedisError) else DATABASE_DOWN(), {}
+        return 503, outage(), {}
     logger.error("A request failed", exc_info=error)
     return 500, SERVER_ERROR(), {}
+
+
+def _outage(error: Exception) -> Phrase | None:
+    if isinstance(error, redis.RedisError):
+        return REDIS_DOWN
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return DISK_FULL
+    if not (is_outage(error) or isinstance(error, PoolTimeout)):
+        return None
+    # A server that a full disk has stopped cannot say so, but the embedded one's disk can be looked at.
+    embedded = config().home / "postgres"
+    is_full = embedded.exists() and shutil.disk_usage(embedded).free < LEAST_FREE_BYTES
+    return DATABASE_FULL if is_full or isinstance(getattr(error, "orig", error), DiskFull) else DATABASE_DOWN

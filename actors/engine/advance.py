@@ -3,16 +3,20 @@
 Everything here is worked out from the rows, under the task's lock, so it may run any number of times.
 """
 
+import logging
 import uuid
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from actors.broker import QUICK, send
 from actors.engine.work import WORKS, Assignment, Attempt, Outcome
+from core.logs import current_task
 from core.messages import Message, Phrase
 from db import lanes, tasks
 from db.app import after_commit, transaction
 from db.models.tasks import ACTIVE, COMPLETED, DEFERRED, FAILED, QUEUED, RUNNING, SKIPPED, Job, Task
+
+logger = logging.getLogger(__name__)
 
 OUT_OF_TIME = Phrase("out_of_time", "The time limit ran out before its turn came.")
 CANCELLED = Phrase("cancelled", "The task was cancelled.")
@@ -38,10 +42,12 @@ def advance_task(task_id: uuid.UUID | str) -> None:
         task = tasks.lock_active(uuid.UUID(str(task_id)))
         if task is None:
             return
+        current_task.set(task.id)
         now = task.updated_at = tasks.clock()
         work = WORKS[task.work]
         if task.status == QUEUED:
             task.status, task.started_at = RUNNING, now
+            after_commit(logger.info, "%s started", task.type)
             work.announce(task, None)
         ready = [*_sum_up_jobs(task, now), *_start_jobs(task, now)]
         if ready:
@@ -49,6 +55,9 @@ def advance_task(task_id: uuid.UUID | str) -> None:
         if not any(job.status in ACTIVE for job in task.jobs):
             task.status = FAILED if any(job.status == FAILED for job in task.jobs) else COMPLETED
             task.finished_at = now
+            after_commit(
+                logger.info, "%s %s in %.2f s", task.type, task.status, (now - task.created_at).total_seconds()
+            )
             work.announce(task, None)
 
 

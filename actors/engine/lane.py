@@ -14,6 +14,7 @@ from actors.engine.leases import Lease, kept, stopping
 from actors.engine.work import WORKS, Assignment, Attempt, Outcome, Work
 from core.config import config
 from core.errors import Abandoned, SourceFailure
+from core.logs import current_task
 from core.messages import Phrase
 from db import lanes, tasks
 from db.app import first_line, is_outage, transaction
@@ -67,6 +68,7 @@ class Lane:
     def _serve_job(self, claimed: list[Any]) -> list[Any]:
         """Work through one job's units. Returns those claimed of another job, if any."""
         first = claimed[0]
+        current_task.set(first.task_id)
         work = WORKS[first.work]
         job = Assignment(first.job_id, first.task_id, self.lease.resource, first.options)
         with ExitStack() as stack:
@@ -114,6 +116,7 @@ class Lane:
         try:
             return Outcome(attempt, perform(attempt))
         except SourceFailure as failure:
+            logger.info("Step %s of %r failed: %s", unit.step, unit.subject, failure.message.code)
             return Outcome(attempt, failure=failure.message)
         except Abandoned:
             self.lease.unwanted.set()
@@ -121,7 +124,7 @@ class Lane:
         except Exception as error:
             if is_outage(error):
                 raise
-            logger.exception("Task %s: step %s failed", unit.task_id, unit.step)
+            logger.exception("Step %s failed", unit.step)
             return Outcome(attempt, failure=INTERNAL_ERROR(error=type(error).__name__))
 
     def _commit(self, work: Work[Any], job: Assignment, outcomes: Sequence[Outcome[Any]]) -> list[Any]:
@@ -133,7 +136,7 @@ class Lane:
                 try:
                     self._commit_through_outage(work, job, [outcome], claim=False)
                 except NotStored as error:
-                    logger.exception("Task %s: step %s could not be stored", job.task_id, outcome.attempt.step)
+                    logger.exception("Step %s could not be stored", outcome.attempt.step)
                     failed: Outcome[Any] = Outcome(outcome.attempt, failure=NOT_STORED(error=str(error)))
                     self._commit_through_outage(work, job, [failed], claim=False)
             return self._commit_through_outage(work, job, [], claim=True)

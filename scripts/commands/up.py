@@ -14,3 +14,4 @@ def up(demo: bool) -> None:
     from scripts.launcher.foreground import run_in_foreground, serve
 
     run_in_foreground(serve_demo if demo else serve, load_config())
+    click.echo("Netledger has stopped.")

@@ -11,7 +11,7 @@ from dotenv import load_dotenv
 
 from core.config import Config, InvalidConfig, read_config
 from scripts.launcher.errors import LaunchError
-from scripts.launcher.home import HomeInUse, kept_secret, locked
+from scripts.launcher.home import SECRET_KEY, HomeInUse, kept_secret, locked
 from scripts.launcher.postgres import Postgres
 from scripts.launcher.process import START_SECONDS
 from scripts.launcher.server import EmbeddedServer
@@ -44,8 +44,35 @@ def given_variables(config: Config) -> dict[str, str]:
 
 
 def with_home(home: Path, given: Mapping[str, str]) -> dict[str, str]:
-    key = given.get("NETLEDGER_SECRET_KEY") or kept_secret(home / "secret-key")
+    key = given.get("NETLEDGER_SECRET_KEY") or kept_secret(home / SECRET_KEY)
     return {**given, "NETLEDGER_HOME": str(home), "NETLEDGER_SECRET_KEY": key}
+
+
+def known_key(config: Config) -> str | None:
+    """The one that is given, or else the home's. None is made up."""
+    kept = config.home / SECRET_KEY
+    return config.secret_key or (kept_secret(kept) if kept.exists() else None)
+
+
+def shared_variables(config: Config) -> dict[str, str]:
+    """For a process that runs apart, which starts no server and makes up no key."""
+    given = given_variables(config)
+    if missing := sorted(SERVERS.keys() - given.keys()) + ([] if known_key(config) else ["NETLEDGER_SECRET_KEY"]):
+        raise LaunchError(f"Set {', '.join(missing)}, the same on every machine. Or use `netledger up`.")
+    _check_given_servers(given)
+    return with_home(config.home, given)
+
+
+def running_variables(config: Config) -> dict[str, str]:
+    """Like `home_environment`, but starts and checks nothing."""
+    given = given_variables(config)
+    if SERVERS.keys() - given.keys():
+        with ExitStack() as cleanup:
+            borrowed = _take_or_borrow(config.home, cleanup) if config.home.exists() else None
+        if borrowed is None:
+            raise LaunchError(f"Netledger is not running from {config.home}.")
+        given = _completed(given, borrowed)
+    return given
 
 
 def start_servers(
@@ -76,10 +103,15 @@ def home_environment(config: Config) -> Iterator[dict[str, str]]:
         if borrowed is None:
             yield given | {name: server.url for name, server in start_servers(config.home, given, cleanup).items()}
             return
-        if missing := sorted(SERVERS.keys() - given.keys() - borrowed.keys()):
-            raise LaunchError(f"Netledger was started with {' and '.join(missing)}. Set the same here.")
+        completed = _completed(given, borrowed)
         _check_given_servers(given)
-        yield borrowed | given
+        yield completed
+
+
+def _completed(given: dict[str, str], borrowed: dict[str, str]) -> dict[str, str]:
+    if missing := sorted(SERVERS.keys() - given.keys() - borrowed.keys()):
+        raise LaunchError(f"Netledger was started with {' and '.join(missing)}. Set the same here.")
+    return borrowed | given
 
 
 def _take_or_borrow(home: Path, cleanup: ExitStack) -> dict[str, str] | None:

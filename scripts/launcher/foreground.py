@@ -33,7 +33,7 @@ def run_in_foreground(work: Callable[[Config], None], config: Config) -> None:
     try:
         work(config)
     except KeyboardInterrupt:
-        click.echo("Netledger has stopped.")
+        return
     except OSError as error:
         raise LaunchError(str(error)) from error
 
@@ -46,11 +46,15 @@ def serve(config: Config) -> None:
         finally:
             # Even if the start failed: the user exists now, and no later start knows the password.
             if stack.new_password:
-                click.echo(f"Sign in as admin with the password {stack.new_password}")
-                click.echo("Keep it: it is not shown again.")
+                show_first_password(stack.new_password)
         if not stack.new_password:
             click.echo("Sign in with your account. The first one is admin.")
         threading.Event().wait()
+
+
+def show_first_password(password: str) -> None:
+    click.echo(f"Sign in as admin with the password {password}")
+    click.echo("Keep it: it is not shown again.")
 
 
 @contextmanager

@@ -12,6 +12,9 @@ from pathlib import Path
 
 from scripts.launcher.errors import LaunchError
 
+SECRET_KEY = "secret-key"
+BACKUPS = "backups"
+
 
 @dataclass(frozen=True)
 class Occupant:
@@ -52,6 +55,14 @@ def locked(home: Path) -> Iterator[None]:
 def announce(home: Path, occupant: Occupant) -> None:
     """For the holder of the lock."""
     (home / "lock").write_text(json.dumps(asdict(occupant)))
+
+
+def replace_secret(path: Path, secret: str) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+        print(secret, file=draft, flush=True)
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
 
 
 def kept_secret(path: Path, size: int = 32) -> str:

@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -133,3 +134,15 @@ class Process:
                 head = psutil.Process(self._child.pid)
                 return [head, *head.children(recursive=True)]
         return []
+
+
+def start_all(processes: Sequence[Process]) -> None:
+    for process in processes:
+        process.spawn()
+    for process in processes:
+        process.wait_until_ready()
+
+
+def stop_all(processes: Sequence[Process]) -> None:
+    with ThreadPoolExecutor(max_workers=32) as pool:
+        list(pool.map(lambda process: process.stop(), processes))

@@ -1,22 +1,22 @@
 """A whole running Netledger."""
 
 import os
-import resource
-from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from core.config import read_config
-from scripts.launcher.children import Scheduler, Web, Worker, address_of, listen, prepare
+from scripts.launcher import children
+from scripts.launcher.children import Scheduler, Site, Web
 from scripts.launcher.environment import start_servers, with_home
-from scripts.launcher.home import Occupant, announce, locked
-from scripts.launcher.process import Process
+from scripts.launcher.home import BACKUPS, Occupant, announce, locked
+from scripts.launcher.logs import Log
+from scripts.launcher.pools import BULK, QUICK, Pool
+from scripts.launcher.process import Process, start_all, stop_all
 from scripts.launcher.supervisor import Supervisor
-
-OPEN_FILES = 10_000
 
 
 @dataclass(eq=False)
@@ -33,10 +33,10 @@ class Stack:
     port: int = 0
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     host: str = "127.0.0.1"
-    bulk_workers: int = 2
-    bulk_threads: int = 6
-    quick_workers: int = 1
-    quick_threads: int = 8
+    bulk_workers: int = BULK.processes
+    bulk_threads: int = BULK.threads
+    quick_workers: int = QUICK.processes
+    quick_threads: int = QUICK.threads
     schedulers: int = 1
     tcp: bool = False  # the embedded servers also listen on loopback
 
@@ -65,57 +65,31 @@ class Stack:
 
     def start(self) -> None:
         """Start whatever is down, and wait until it is ready."""
-        _start(self._servers)
-        _start(self._children)
+        start_all(self._servers)
+        start_all(self._children)
 
     def logs(self) -> str:
         return "\n".join(f"--- {name}\n{process.log.read()}" for name, process in self.processes.items())
 
     def _launch(self, cleanup: ExitStack) -> None:
         cleanup.enter_context(locked(self.home))
-        listener = cleanup.enter_context(listen(self.host, self.port))
-        self.url = address_of(listener)
-        _allow_many_connections()
+        listener = cleanup.enter_context(children.listen(self.host, self.port))
+        self.url = children.address_of(listener)
+        children.allow_many_connections()
 
         servers = start_servers(self.home, self.env, cleanup, tcp=self.tcp)
         self._servers = list(servers.values())
         urls = {variable: server.url for variable, server in servers.items()}
         self.variables = {"NETLEDGER_TIMEZONE": read_config().timezone.key} | with_home(self.home, self.env) | urls
-        env = {**os.environ, **self.variables}
-        self.new_password = prepare(self.home, env)
+        site = Site(self.home, {**os.environ, **self.variables}, partial(Log, self.home / "logs"))
+        self.new_password = children.prepare(site, self.home / BACKUPS if "DATABASE_URL" in servers else None)
 
-        self._children = [Web(self.home, env, listener), *self._background(env)]
+        bulk = Pool(BULK.queue, self.bulk_workers, self.bulk_threads)
+        quick = Pool(QUICK.queue, self.quick_workers, self.quick_threads)
+        schedulers = [Scheduler(f"scheduler-{number + 1}", site) for number in range(self.schedulers)]
+        self._children = [Web(site, listener), *children.workers(site, bulk, quick), *schedulers]
         self.processes = {process.name: process for process in [*self._servers, *self._children]}
-        cleanup.callback(_stop, self._children)
-        _start(self._children)
+        cleanup.callback(stop_all, self._children)
+        start_all(self._children)
         announce(self.home, Occupant(os.getpid(), self.url, urls))
         cleanup.enter_context(Supervisor(self.processes.values()))
-
-    def _background(self, env: Mapping[str, str]) -> Iterable[Process]:
-        for queue, workers, threads in (
-            ("bulk", self.bulk_workers, self.bulk_threads),
-            ("quick", self.quick_workers, self.quick_threads),
-        ):
-            for number in range(1, workers + 1):
-                yield Worker(f"{queue}-{number}", self.home, env, queue, threads)
-        for number in range(1, self.schedulers + 1):
-            yield Scheduler(f"scheduler-{number}", self.home, env)
-
-
-def _start(processes: Iterable[Process]) -> None:
-    for process in processes:
-        process.spawn()
-    for process in processes:
-        process.wait_until_ready()
-
-
-def _stop(processes: Iterable[Process]) -> None:
-    with ThreadPoolExecutor(max_workers=32) as pool:
-        list(pool.map(lambda process: process.stop(), processes))
-
-
-def _allow_many_connections() -> None:
-    """Every event stream is an open file, and children inherit the limit."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < OPEN_FILES:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, OPEN_FILES) if hard >= 0 else OPEN_FILES, hard))

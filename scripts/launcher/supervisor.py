@@ -45,9 +45,7 @@ class Supervisor:
             self._delays[process] = delay = min(max(doubled, FIRST_DELAY), LONGEST_DELAY)
             self._due[process] = now + delay
             how = f"was killed by signal {-code}" if code < 0 else f"ended with code {code}"
-            logger.warning(
-                "%s %s. Starting it again in %g s. Its log is %s", process.name, how, delay, process.log.path
-            )
+            logger.warning("%s %s%s. Starting it again in %g s.", process.name, how, process.log.hint, delay)
         elif now >= self._due[process]:
             del self._due[process]
             try:

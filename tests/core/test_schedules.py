@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from core.config import parse_interval
-from core.schedules import latest_boundary
+from core.schedules import latest_boundary, next_boundary
 
 
 def runs(interval, start, hours, zone="Europe/Berlin"):
@@ -44,3 +44,18 @@ def test_a_change_of_the_clocks_loses_and_doubles_no_run(interval, start, hours,
 
 def test_a_midnight_that_the_clocks_skip_still_has_its_run():
     assert runs("1d", "2026-09-05 12:00", 40, "America/Santiago") == ["06 01:00", "07 00:00"]
+
+
+@pytest.mark.parametrize(
+    ("interval", "now", "expected"),
+    [
+        (timedelta(hours=1), "2026-06-01T10:00:00+02:00", "2026-06-01T11:00:00+02:00"),
+        (timedelta(minutes=30), "2026-06-01T10:29:59+02:00", "2026-06-01T10:30:00+02:00"),
+        (timedelta(days=1), "2026-10-25T00:00:00+02:00", "2026-10-26T00:00:00+01:00"),
+        (timedelta(days=3), "2026-01-05T12:00:00+01:00", "2026-01-07T00:00:00+01:00"),
+    ],
+)
+def test_the_next_boundary_is_the_first_after_now(interval, now, expected):
+    anchor = datetime.fromisoformat("2026-01-01T09:00:00+01:00")
+    due = next_boundary(interval, datetime.fromisoformat(now), ZoneInfo("Europe/Berlin"), anchor)
+    assert due == datetime.fromisoformat(expected)

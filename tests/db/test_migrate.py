@@ -1,9 +1,10 @@
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 
-from db import migrate
-from db.app import db
+from db import installation, migrate
+from db.app import db, transaction
 from db.models import Base
 
 
@@ -16,7 +17,12 @@ def test_a_schema_from_a_later_release_is_refused(database):
     current = database.value("SELECT version_num FROM alembic_version")
     database.rows("UPDATE alembic_version SET version_num = '9999'")
     try:
-        with migrate.create_app().app_context(), pytest.raises(migrate.SchemaTooNew, match="9999"):
+        with pytest.raises(installation.Mismatch, match="9999"), transaction():
             migrate.upgrade()
     finally:
         database.rows("UPDATE alembic_version SET version_num = %(current)s", current=current)
+
+
+def test_the_names_of_the_migrations_give_their_order():
+    chain = ScriptDirectory(str(installation.MIGRATIONS)).walk_revisions()
+    assert installation.revisions() == [script.revision for script in chain][::-1]

@@ -38,7 +38,12 @@ class Database:
         # Work goes first, so that nothing left over from the last test writes behind the sweep.
         self.rows("DELETE FROM lanes")
         self.rows("DELETE FROM tasks")
-        kept = {"users": "username = 'admin'", "logins": f"token_hash = '{token_hash(keeping_token)}'"}
+        kept = {
+            "installation": "true",
+            "heartbeats": "true",
+            "users": "username = 'admin'",
+            "logins": f"token_hash = '{token_hash(keeping_token)}'",
+        }
         tables = reversed(Base.metadata.sorted_tables)
         self.rows("; ".join(f"DELETE FROM {t.name} WHERE NOT ({kept.get(t.name, 'false')})" for t in tables))
         if keys := client().keys(f"{PREFIX}*"):

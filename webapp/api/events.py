@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from flask import Response, current_app, request
 from sqlalchemy.exc import SQLAlchemyError
 
+from core.errors import Unavailable
+from core.messages import Phrase
 from db import accounts
 from db.runtime import events
 from db.runtime.events import Entry, Position
@@ -17,6 +19,8 @@ from webapp.api.base import Blueprint
 from webapp.relay import Relay, relay
 
 blueprint = Blueprint("events", "What is happening, as it happens")
+
+NO_STREAMS = Phrase("streams_unavailable", "This web server takes one request at a time. Run gunicorn with -k gevent.")
 
 REPLAYED = 20
 KEEP_ALIVE_SECONDS = 10
@@ -32,6 +36,8 @@ Granted = frozenset[str]
 @blueprint.response(200, {"type": "string"}, content_type="text/event-stream")
 def stream_events() -> Response:
     """`connected`, then the last 20 events or all those after `Last-Event-ID`, then live ones"""
+    if not request.is_multithread:
+        raise Unavailable(NO_STREAMS())
     last_id = request.headers.get("Last-Event-ID", "").strip()
     seen = events.parse_position(last_id) if re.fullmatch(r"[0-9]{1,18}-[0-9]{1,18}", last_id) else None
     app, token = current_app._get_current_object(), access.token()  # type: ignore[attr-defined]

@@ -1,10 +1,12 @@
+import uuid
+
 from flask import render_template
 
 from core.messages import Phrase
 from core.permissions import PERMISSIONS
 from core.settings import RANGES, Settings
 from core.spelling import camel_case
-from db import roles, settings, tokens, users
+from db import roles, settings, tokens, users, webhooks
 from db.app import db
 from webapp import browser
 from webapp.access import ANY_USER, current_user, requires
@@ -47,3 +49,16 @@ def list_tokens() -> str:
 def account() -> str:
     own = listed(tokens.listing(current_user().id), "/api/auth/tokens")
     return render_template("settings/account.html", tokens=own)
+
+
+@blueprint.get("/settings/webhooks")
+@requires("settings.base.read")
+def list_webhooks() -> str:
+    return render_template("settings/webhooks.html", webhooks=listed(webhooks.listing(), "/api/settings/webhooks"))
+
+
+@blueprint.get("/settings/webhooks/<uid:webhook_id>")
+@requires("settings.base.read")
+def list_deliveries(webhook_id: uuid.UUID) -> str:
+    found = listed(webhooks.deliveries(webhook_id), f"/api/settings/webhooks/{webhook_id}/deliveries")
+    return render_template("settings/deliveries.html", webhook=webhooks.get(webhook_id), deliveries=found)

@@ -33,11 +33,12 @@ _WORDS = {
 }
 _ACTIONS = [
     *AUDIT_ACTIONS.values(),
-    *(f"{verb} {subject}" for verb in ("Created", "Updated", "Deleted") for subject in ("server", "region")),
+    *(f"{verb} {subject}" for verb in ("Created", "Updated", "Deleted") for subject in ("server", "region", "webhook")),
     *(f"Queued {work}" for work in ("refresh", "server sync", "DNS zone refresh", "DHCP scope refresh")),
     *("Queued host collect", "Queued host sync", "Updated host settings", "Replaced expected hosts", "Deleted host"),
     *("User login", "User logout", "Changed password", "Created API token", "Revoked API token"),
     *("Checked server health", "Failed request", "Dismissed finding", "Restored finding"),
+    *("Tested webhook", "Restored backup"),
 ]
 TERMS = {stored: Phrase(f"term.{stored}", _WORDS.get(stored, stored)) for stored in (*_WORDS, *_ACTIONS)}
 

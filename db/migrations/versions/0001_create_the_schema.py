@@ -150,6 +150,19 @@ def upgrade() -> None:
         op.f("findings_due_at_idx"), "findings", ["due_at"], unique=False, postgresql_where=sa.text("raised_at IS NULL")
     )
     op.create_table(
+        "heartbeats",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("pid", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("queues", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("threads", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("heartbeats_pkey")),
+    )
+    op.create_table(
         "host_config",
         sa.Column("id", sa.Boolean(), nullable=False),
         sa.Column("config", postgresql.JSONB(), nullable=False),
@@ -254,6 +267,21 @@ def upgrade() -> None:
     )
     op.create_index(op.f("hosts_address_idx"), "hosts", ["address"], unique=False)
     op.create_index(op.f("hosts_region_id_address_idx"), "hosts", ["region_id", "address"], unique=True)
+    op.create_table(
+        "installation",
+        sa.Column("only_row", sa.Boolean(), nullable=False),
+        sa.Column(
+            "key_fingerprint", sa.Text(), nullable=False, comment="Of the secret key that encrypts the credentials"
+        ),
+        sa.Column(
+            "tables",
+            postgresql.ARRAY(sa.Text()),
+            nullable=False,
+            comment="Netledger's own, for a backup or restore by any other release",
+        ),
+        sa.CheckConstraint("only_row", name="installation_only_row_check"),
+        sa.PrimaryKeyConstraint("only_row", name=op.f("installation_pkey")),
+    )
     op.create_table(
         "lanes",
         sa.Column("resource", sa.Uuid(), nullable=False),
@@ -636,6 +664,28 @@ def upgrade() -> None:
     )
     op.create_index("users_username_key", "users", [sa.literal_column("lower(username)")], unique=True)
     op.create_table(
+        "webhooks",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False, comment="The part of the URL that is shown"),
+        sa.Column("encrypted_url", sa.Text(), nullable=True),
+        sa.Column("encrypted_secret", sa.Text(), nullable=True),
+        sa.Column("topics", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("tls_insecure", sa.Boolean(), nullable=False),
+        sa.Column(
+            "busy_until",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+            comment="The lease of its one call",
+        ),
+        sa.Column("last_attempt_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_error", postgresql.JSONB(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("webhooks_pkey")),
+    )
+    op.create_table(
         "zones",
         sa.Column("id", sa.BigInteger(), sa.Identity(always=False, cache=100), nullable=False),
         sa.Column("fingerprint", sa.BigInteger(), nullable=False),
@@ -875,6 +925,36 @@ def upgrade() -> None:
     )
     op.create_index("targets_server_id_key_key", "targets", ["server_id", "key"], unique=True)
     op.create_table(
+        "webhook_deliveries",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("webhook_id", sa.Uuid(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), server_default="pending", nullable=False),
+        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("error", postgresql.JSONB(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"], ["webhooks.id"], name=op.f("webhook_deliveries_webhook_id_fkey"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("webhook_deliveries_pkey")),
+    )
+    op.create_index(op.f("webhook_deliveries_created_at_idx"), "webhook_deliveries", ["created_at"], unique=False)
+    op.create_index(
+        "webhook_deliveries_due_idx",
+        "webhook_deliveries",
+        ["webhook_id", "due_at"],
+        unique=False,
+        postgresql_where=sa.text("status = 'pending'"),
+    )
+    op.create_index(
+        op.f("webhook_deliveries_webhook_id_created_at_idx"),
+        "webhook_deliveries",
+        ["webhook_id", "created_at"],
+        unique=False,
+    )
+    op.create_table(
         "edit_steps",
         sa.Column("edit_id", sa.BigInteger(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -930,6 +1010,7 @@ def downgrade() -> None:
     op.drop_table("units")
     op.drop_table("holds")
     op.drop_table("edit_steps")
+    op.drop_table("webhook_deliveries")
     op.drop_table("targets")
     op.drop_table("region_snapshots")
     op.drop_table("logins")
@@ -940,6 +1021,7 @@ def downgrade() -> None:
     op.drop_table("api_tokens")
     op.drop_table("zones_history")
     op.drop_table("zones")
+    op.drop_table("webhooks")
     op.drop_table("users")
     op.drop_table("usage_samples")
     op.drop_table("unsent_events")
@@ -961,11 +1043,13 @@ def downgrade() -> None:
     op.drop_table("leases_history")
     op.drop_table("leases")
     op.drop_table("lanes")
+    op.drop_table("installation")
     op.drop_table("hosts")
     op.drop_table("host_runs")
     op.drop_table("host_processes")
     op.drop_table("host_periods")
     op.drop_table("host_config")
+    op.drop_table("heartbeats")
     op.drop_table("findings")
     op.drop_table("finding_checks")
     op.drop_table("exclusions_history")

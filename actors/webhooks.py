@@ -1,0 +1,97 @@
+"""Adding, changing, testing and deleting webhooks."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from actors import webhook_delivery
+from core import webhooks as rules
+from core.errors import Invalid
+from core.messages import Message, Phrase
+from core.secrets import encrypt
+from db import audit, notifications, webhooks
+from db.app import db, transaction
+from db.audit import Caller
+from db.models.webhooks import Webhook
+
+MISSING_NAME = Phrase("invalid_webhook.name", "The webhook needs a name.")
+NO_TOPIC = Phrase("invalid_webhook.topics", "Choose notifications, findings or both.")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """In a change, a blank URL or secret keeps the stored one."""
+
+    name: str
+    topics: list[str]
+    enabled: bool
+    tls_insecure: bool
+    url: str = field(repr=False)
+    secret: str = field(repr=False)
+
+
+def add(wanted: Wanted, caller: Caller) -> tuple[Webhook, str | None]:
+    """Also returns the secret, if it was made up."""
+    webhook = Webhook()
+    made_up = None if wanted.secret.strip() else rules.new_secret()
+    webhook.encrypted_secret = encrypt(made_up or "")
+    _apply(wanted, webhook)
+    with transaction():
+        db.session.add(webhook)
+        audit.record(caller, "System", "Created webhook", webhook.name, **audit.changes({}, _summary(webhook)))
+    return webhook, made_up
+
+
+def change(webhook_id: uuid.UUID, wanted: Wanted, caller: Caller) -> Webhook:
+    with transaction():
+        webhook = webhooks.get(webhook_id, lock=True)
+        before = _summary(webhook)
+        _apply(wanted, webhook)
+        replaced = [name for name in ("url", "secret") if getattr(wanted, name).strip()]
+        changes = audit.changes(before, _summary(webhook))
+        audit.record(caller, "System", "Updated webhook", webhook.name, **changes, replaced=replaced)
+    return webhook
+
+
+def delete(webhook_id: uuid.UUID, caller: Caller) -> None:
+    with transaction():
+        webhook = webhooks.get(webhook_id, lock=True)
+        db.session.delete(webhook)
+        db.session.flush()
+        notifications.dismiss(webhook_delivery.NOTIFICATION, str(webhook_id))
+        audit.record(caller, "System", "Deleted webhook", webhook.name, **audit.changes(_summary(webhook), {}))
+
+
+def send_test(webhook_id: uuid.UUID, caller: Caller) -> Message | None:
+    """One attempt, now, even if the webhook is disabled. Returns why it failed, if it did."""
+    with transaction():
+        webhook = webhooks.get(webhook_id)
+    error = webhook_delivery.attempt(webhook, uuid.uuid4(), webhooks.body_of("webhook.test", {"name": webhook.name}))
+    with transaction():
+        audit.record(caller, "System", "Tested webhook", webhook.name, "failed" if error else "success")
+    return error
+
+
+def _apply(wanted: Wanted, webhook: Webhook) -> None:
+    webhook.name = " ".join(wanted.name.split())
+    if not webhook.name:
+        raise Invalid(MISSING_NAME(), field="name")
+    if wanted.url.strip() or not webhook.encrypted_url:
+        url = rules.clean_url(wanted.url)
+        webhook.origin, webhook.encrypted_url = rules.origin_of(url), encrypt(url)
+    if wanted.secret.strip():
+        webhook.encrypted_secret = encrypt(rules.clean_secret(wanted.secret))
+    webhook.topics = [topic for topic in rules.TOPICS if topic in wanted.topics]
+    if not webhook.topics:
+        raise Invalid(NO_TOPIC(), field="topics")
+    webhook.enabled, webhook.tls_insecure = wanted.enabled, wanted.tls_insecure
+
+
+def _summary(webhook: Webhook) -> dict[str, Any]:
+    return {
+        "name": webhook.name,
+        "origin": webhook.origin,
+        "topics": webhook.topics,
+        "enabled": webhook.enabled,
+        "tlsInsecure": webhook.tls_insecure,
+    }
