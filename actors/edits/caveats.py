@@ -22,9 +22,12 @@ def ttl_caveats(plan: Plan) -> list[Message]:
 
 
 def dynamic_caveats(plan: Plan) -> list[Message]:
-    """Agents do not tell which records are dynamic, so any in a zone that takes updates may have been."""
+    """Agents do not tell which records are dynamic, so any in a zone that takes updates may have been.
+
+    A legacy agent does not tell that of a zone either.
+    """
     zones = surroundings.in_target(Zone, plan.steps[0].target_id or 0) if _written_by_agent(plan) else []
-    return [STATIC() for held in zones if held.row.dynamic_update != "None"]
+    return [STATIC() for held in zones if plan.server.legacy or held.row.dynamic_update != "None"]
 
 
 def _written_by_agent(plan: Plan) -> Record | None:

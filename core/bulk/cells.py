@@ -1,6 +1,7 @@
 """The columns of a file of records or reservations, and what their cells mean."""
 
 import re
+import unicodedata
 from contextlib import suppress
 
 import dns.ttl
@@ -53,7 +54,7 @@ _ACTIONS = {
     **dict.fromkeys((DELETE, "remove", "删除"), DELETE),
 }
 # As a spreadsheet may format a whole number.
-_NUMBER = re.compile(r"(\d{1,18}|\d{1,3}(?:[, \xa0\u202f']\d{3}){1,5})(?:[.,]00?)?", re.ASCII)
+_NUMBER = re.compile(r"(\d{1,18}|\d{1,3}(?:[, ']\d{3}){1,5})(?:[.,]00?)?", re.ASCII)
 
 
 def action(line: Line) -> str:
@@ -65,7 +66,7 @@ def action(line: Line) -> str:
 def whole_number(cell: str) -> int | None:
     if len(cell) < 19 and cell.isascii() and cell.isdigit():
         return int(cell)
-    found = _NUMBER.fullmatch(cell)
+    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell))
     return int(re.sub(r"\D", "", found[1])) if found else None
 
 

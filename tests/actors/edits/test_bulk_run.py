@@ -18,7 +18,7 @@ def additions(api, count):
 def test_an_edited_export_is_applied_and_is_then_nothing_to_do(api, fleet, add_dns, legacy):
     agent = add_dns(legacy, [Record("absent", "A", "10.0.0.3")])
     data = exported(api, f"/api/dns/zones/{api.zone('corp.test')['id']}/records")
-    data = edited(data, web={"value": "10.0.0.9"}, db={"createPtr": "yes"}, www={"action": "delete"})
+    data = edited(data, web={"value": "10.0.0.9", "ttl": "1h"}, db={"createPtr": "yes"}, www={"action": "delete"})
     data = "".join(line for line in data.splitlines(keepends=True) if "absent" not in line)
     data += f",,,,,{api.zone('corp.test')['id']},www,TXT,after the CNAME has gone\n"
     bulk = Bulk(api, data)
@@ -62,7 +62,7 @@ def test_a_row_that_changed_since_the_dry_run_is_a_conflict_and_stops_only_what_
 def test_a_row_that_fails_is_put_back_gets_no_ptr_and_does_not_stop_the_rest(api, fleet, add_dns, legacy):
     agent = add_dns(legacy)
     agent.fail(Fault.MIDWAY, route="update_record", times=1)
-    bulk = of_lines(api, ",a,A,10.0.0.31,yes", "update,db,A,10.0.0.32,yes", ",b,A,10.0.0.33,yes")
+    bulk = of_lines(api, ",app,A,10.0.0.31,yes", "update,db,A,10.0.0.32,yes", ",b,A,10.0.0.33,yes")
 
     bulk.run()
 
