@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -51,9 +50,16 @@ def keep_findings_current() -> None:
 
     if (last and now() < last.checked_at + last.took * (1 + REST)) or give_way():
         return
-    with suppress(passes.Interrupted):
-        make_pass(give_way)
-        _behind_since = None
+    began = time.monotonic()
+    try:
+        if make_pass(give_way):
+            _behind_since = None
+    except passes.Interrupted:
+        pass
+    except Exception:
+        # One that fails leaves no note of how long it took, and must not keep a core busy either.
+        stopping.wait(REST * (time.monotonic() - began))
+        raise
 
 
 def make_pass(give_way: Callable[[], bool] = bool) -> passes.Outcome | None:

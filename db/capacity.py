@@ -32,28 +32,33 @@ class Knowledge(NamedTuple):
     stale: bool
 
 
-def sample_usage(read_since: datetime | None) -> None:
-    """Note each scope's usage at its last read, if that differs from its last sample."""
-    sql(
-        f"""INSERT INTO usage_samples (target_id, at, used, size)
-        SELECT target_id, read_at, present.* FROM (
-            {usage.POOLS} AND t.digest IS NOT NULL AND t.read_at >= coalesce(%(since)s::timestamptz, '-infinity')
-        ) p, LATERAL (SELECT {usage.used("p.read_at")}, addresses OFFSET 0) present (used, size)
+def _unsampled(condition: str) -> str:
+    """SQL for the usage of scopes at their last read, where that differs from their last sample."""
+    return f"""SELECT target_id, read_at, present.*
+        FROM ({usage.POOLS} AND t.digest IS NOT NULL AND {condition}) p,
+        LATERAL (SELECT {usage.used("p.read_at")}, addresses OFFSET 0) present (used, size)
         LEFT JOIN LATERAL (
-            SELECT used, size FROM usage_samples WHERE target_id = p.target_id ORDER BY at DESC LIMIT 1
+            SELECT at, used, size FROM usage_samples WHERE target_id = p.target_id ORDER BY at DESC LIMIT 1
         ) last ON true
-        WHERE (last.used, last.size) IS DISTINCT FROM (present.used, present.size) ON CONFLICT DO NOTHING""",
+        WHERE (last.at >= read_at OR (last.used, last.size) = (present.used, present.size)) IS NOT TRUE"""
+
+
+def sample_usage(read_since: datetime | None) -> None:
+    recent = _unsampled("t.read_at >= coalesce(%(since)s::timestamptz, '-infinity')")
+    sql(
+        f"INSERT INTO usage_samples (target_id, at, used, size) {recent} ON CONFLICT DO NOTHING",
         since=read_since and read_since - _LONGEST_READ,
     )
 
 
 def usage_history(scope: RowMapping, since: datetime) -> list[Sample]:
-    """From `since` to the scope's last read. Where samples crowd, the fullest stands for its neighbours."""
+    """From `since` to the scope's last read, stored yet or not. Of samples that crowd, the fullest is kept."""
     rows = sql(
-        """WITH held AS (
+        f"""WITH held AS (
             (SELECT %(since)s AS at, used, size FROM usage_samples s
                 WHERE target_id = %(id)s AND s.at <= %(since)s AND %(since)s <= %(until)s ORDER BY s.at DESC LIMIT 1)
             UNION ALL SELECT at, used, size FROM usage_samples WHERE target_id = %(id)s AND at > %(since)s
+            UNION ALL SELECT read_at, used, size FROM ({_unsampled("t.id = %(id)s AND t.read_at > %(since)s")}) latest
         ), parts AS (
             SELECT *, CASE WHEN row_number() OVER (ORDER BY at) > 1 AND lead(at) OVER (ORDER BY at) IS NOT NULL
                 THEN ntile(%(parts)s) OVER (ORDER BY at) ELSE -row_number() OVER (ORDER BY at) END AS part FROM held

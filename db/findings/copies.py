@@ -3,7 +3,6 @@
 Each fact is a finding with a grace period of its own: busy copies always differ in something, but not for long in one.
 """
 
-from db.findings.leases import HOLDERS
 from db.findings.names import FULL_NAME, folded
 from db.findings.working import add_clues, lacking, seen, working_table
 
@@ -30,13 +29,13 @@ def find_partner_differences() -> None:
     _compare(
         "partners_differ",
         "partners",
-        f"""SELECT id, 'scope' AS about, NULL::inet AS address, detail AS fact FROM partners JOIN pools USING (id)
+        """SELECT id, 'scope' AS about, NULL::inet AS address, detail AS fact FROM partners JOIN pools USING (id)
         UNION ALL SELECT p.id, 'exclusion', NULL, host(start_ip) || '-' || host(end_ip)
         FROM partners p JOIN exclusions ON target_id = p.id
         UNION ALL SELECT p.id, 'reservation', ip, host(ip) || ' ' || mac
         FROM partners p JOIN reservations ON target_id = p.id
         UNION ALL SELECT p.id, 'lease', ip, host(ip) || ' ' || left(mac, 12)
-        FROM partners p JOIN {HOLDERS} l ON l.target_id = p.id
+        FROM partners p JOIN holders l ON l.target_id = p.id
         WHERE length(mac) >= 12 AND NOT EXISTS (SELECT FROM reservations r WHERE r.target_id = p.id AND r.ip = l.ip)""",
     )
 
@@ -58,9 +57,9 @@ def _compare(kind: str, table: str, facts: str) -> None:
     add_clues(
         kind,
         f"""SELECT network, concat_ws(' ', peers, g.key, about, fact) AS key, g.key AS subject, address, about,
-            left(fact, 300) AS other, {best("id = ANY(holders)")} AS holder, {best("id <> ALL(holders)")} AS lacker
+            left(fact, 300) AS other, {best("id = ANY(having_it)")} AS holder, {best("id <> ALL(having_it)")} AS lacker
         FROM (
-            SELECT ids[1] AS id, about, fact COLLATE "C", address, array_agg(DISTINCT id) AS holders
+            SELECT ids[1] AS id, about, fact COLLATE "C", address, array_agg(DISTINCT id) AS having_it
             FROM ({facts}) facts JOIN {table} USING (id)
             GROUP BY 1, 2, 3, 4 HAVING count(DISTINCT id) < min(cardinality(ids))
         ) uneven JOIN {table} g USING (id)""",

@@ -5,13 +5,23 @@ from db.dhcp import IS_CLIENT
 from db.findings.names import FULL_NAME, NAMES_A_HOST
 from db.findings.working import add_clues, seen, working_table
 
-# The leases that a client holds now.
-HOLDERS = f"""(SELECT leases.target_id, p.network, p.peers, p.key AS scope, p.preferred, p.subnet,
-        ip, mac, hostname, since, coalesce(nullif(hostname, ''), mac) AS holder,
-        rtrim(concat_ws(' ', host(ip), mac, hostname)) AS lease
-    FROM leases JOIN pools p ON p.id = leases.target_id WHERE {inlined(IS_CLIENT)})"""
 _LEASE = seen("c.leased_in", "'lease'", "c.lease")
-_OF_LEASE = "l.network, l.ip AS address, l.holder AS other, l.target_id AS leased_in, l.lease"
+_OF_LEASE = """l.network, l.ip AS address, coalesce(nullif(l.hostname, ''), l.mac) AS other, l.target_id AS leased_in,
+    rtrim(concat_ws(' ', host(l.ip), l.mac, l.hostname)) AS lease"""
+
+
+def prepare() -> None:
+    """Each side of a join gets a table of its own, or the planner may pair each lease with each zone."""
+    working_table(
+        "holders",
+        f"""SELECT leases.target_id, p.network, p.peers, p.key AS scope, p.preferred, ip, mac, hostname, since
+        FROM leases JOIN pools p ON p.id = leases.target_id WHERE {inlined(IS_CLIENT)}""",
+    )
+    working_table(
+        "reserved",
+        """SELECT r.target_id, p.network, p.peers, p.key AS scope, p.preferred, ip, mac, name
+        FROM reservations r JOIN pools p ON p.id = r.target_id""",
+    )
 
 
 def _machine(name: str) -> str:
@@ -35,25 +45,31 @@ def find_names_leased_to_others() -> None:
     The latter is still left over if another client goes by it, or did so at this address.
     """
     working_table(
-        "named_leases",
-        f"""SELECT *, bool_or(machine = holding) OVER (PARTITION BY network, address, mac) AS is_registered FROM (
-            SELECT {_OF_LEASE}, l.mac, r.target_id, {FULL_NAME} AS name,
-                {_machine("r.name")} AS machine, {_machine("l.hostname")} AS holding
-            FROM {HOLDERS} l JOIN records r ON r.address = l.ip JOIN sources s ON s.id = r.target_id
-            WHERE l.preferred AND l.hostname <> '' AND s.preferred AND s.whole AND s.network = l.network
-                AND r.type = 'A' AND {NAMES_A_HOST} AND NOT starts_with(lower(r.name), 'xn--')
-        ) joined""",
+        "host_records",
+        f"""SELECT r.target_id, s.network, r.address, {FULL_NAME} AS name
+        FROM records r JOIN sources s ON s.id = r.target_id
+        WHERE s.preferred AND s.whole AND r.type = 'A' AND {NAMES_A_HOST} AND EXISTS (SELECT FROM holders)""",
     )
+    # The first comparison is the cheap one, and settles most.
     working_table(
         "other_names",
-        """SELECT * FROM named_leases n WHERE machine <> holding AND NOT EXISTS (
-            SELECT FROM reservations r JOIN pools p ON p.id = r.target_id
-            WHERE p.network = n.network AND r.ip = n.address)""",
+        f"""SELECT {_OF_LEASE}, l.mac, r.target_id, r.name, {_machine("r.name")} AS machine,
+            {_machine("l.hostname")} AS holding
+        FROM holders l JOIN host_records r ON r.network = l.network AND r.address = l.ip
+        WHERE l.preferred AND l.hostname <> '' AND NOT starts_with(r.name, 'xn--')
+            AND CASE WHEN split_part(r.name, '.', 1) <> lower(split_part(l.hostname, '.', 1))
+                THEN {_machine("r.name")} <> {_machine("l.hostname")} END
+            AND NOT EXISTS (SELECT FROM reserved WHERE network = l.network AND ip = l.ip)""",
+    )
+    working_table(
+        "registered",
+        f"""SELECT DISTINCT network, address, {_machine("name")} AS holding, true AS is_registered FROM host_records
+        WHERE (network, address) IN (SELECT network, address FROM other_names)""",
     )
     working_table(
         "namesakes",
         f"""SELECT network, machine, array_agg(DISTINCT mac) AS macs FROM (
-            SELECT network, {_machine("hostname")} AS machine, mac FROM {HOLDERS} l
+            SELECT network, {_machine("hostname")} AS machine, mac FROM holders l
             WHERE EXISTS (SELECT FROM other_names)
             UNION ALL SELECT n.network, n.machine, past.mac
             FROM other_names n JOIN leases_history past ON past.target_id = n.leased_in AND past.ip = n.address
@@ -64,7 +80,8 @@ def find_names_leased_to_others() -> None:
         "name_leased",
         """SELECT n.*, name || ' ' || host(address) AS key, name AS subject
         FROM other_names n LEFT JOIN namesakes USING (network, machine)
-        WHERE coalesce(mac <> ALL(macs), NOT is_registered)""",
+        LEFT JOIN registered USING (network, address, holding)
+        WHERE coalesce(mac <> ALL(macs), is_registered IS NULL)""",
         seen("c.target_id", "'record'", "c.name || ' A ' || host(c.address)"),
         _LEASE,
     )
@@ -76,9 +93,8 @@ def find_reservation_collisions() -> None:
         "reservation_collision",
         f"""SELECT {_OF_LEASE}, host(l.ip) AS key, host(l.ip) AS subject, r.target_id,
             rtrim(concat_ws(' ', host(r.ip), r.mac, r.name)) AS reservation
-        FROM reservations r JOIN pools p ON p.id = r.target_id
-        JOIN {HOLDERS} l ON l.network = p.network AND l.ip = r.ip
-        WHERE p.preferred AND l.preferred AND (l.target_id = p.id OR (l.peers, l.scope) <> (p.peers, p.key))
+        FROM reserved r JOIN holders l ON l.network = r.network AND l.ip = r.ip
+        WHERE r.preferred AND l.preferred AND (l.target_id = r.target_id OR (l.peers, l.scope) <> (r.peers, r.scope))
             AND {_is_another_client("r.mac", "l.mac")}""",
         seen("c.target_id", "'reservation'", "c.reservation"),
         _LEASE,
@@ -90,7 +106,7 @@ def find_gateway_collisions() -> None:
     add_clues(
         "gateway_collision",
         f"""SELECT {_OF_LEASE}, host(l.ip) AS key, host(l.ip) AS subject
-        FROM pools p JOIN {HOLDERS} l ON l.target_id = p.id AND l.ip = p.default_gateway
+        FROM pools p JOIN holders l ON l.target_id = p.id AND l.ip = p.default_gateway
         WHERE p.preferred AND NOT EXISTS (SELECT FROM reservations r WHERE r.target_id = p.id AND r.ip = l.ip)""",
         seen("c.leased_in", "'gateway'", "c.subject"),
         _LEASE,
@@ -106,9 +122,8 @@ def find_host_collisions() -> None:
             period.first_observed
         FROM hosts h JOIN regions g ON g.id = h.region_id
         JOIN host_periods period ON (period.region_id, period.address) = (g.id, h.address) AND period.ended_at IS NULL
-        JOIN pools p ON p.subnet >>= h.address AND p.network = g.network
-        JOIN {HOLDERS} l ON l.target_id = p.id AND l.ip = h.address
-        WHERE g.deleted_at IS NULL AND h.status = 'reporting' AND p.preferred AND h.last_observed >= l.since
+        JOIN holders l ON l.ip = h.address AND l.network = g.network
+        WHERE g.deleted_at IS NULL AND h.status = 'reporting' AND l.preferred AND h.last_observed >= l.since
             AND length(l.mac) = 12 AND {_is_another_client("h.mac", "l.mac")}
             AND (h.name = '' OR {_machine("h.name")} <> {_machine("l.hostname")})""",
         seen("NULL", "'host'", "c.host", since="c.first_observed"),

@@ -102,6 +102,7 @@ def run(give_way: Callable[[], bool] = bool) -> Outcome | None:
     if outdated:
         working.prepare()
         scopes.prepare()
+        leases.prepare()
     for group, mark in outdated:
         for step in group.steps:
             if give_way():

@@ -30,6 +30,8 @@ def reconcile(kinds: Sequence[str]) -> int:
                 ORDER BY present DESC, about, detail, target_id))[:{MOST_CLUES}]) AS evidence
         FROM (SELECT DISTINCT * FROM clues) clues GROUP BY kind, network, key""",
     )
+    # The findings may have grown from none to a million since they were last analysed, even within this pass.
+    sql("SET LOCAL enable_nestloop = off")
     shown: int = sql(
         """WITH cleared AS (
             DELETE FROM findings f WHERE kind = ANY(%(kinds)s) AND NOT EXISTS (SELECT FROM found WHERE id = f.id)
@@ -43,6 +45,7 @@ def reconcile(kinds: Sequence[str]) -> int:
         kinds=list(kinds),
     ).scalar_one()
     _add_suspicions()
+    sql("SET LOCAL enable_nestloop = DEFAULT; DROP TABLE found; TRUNCATE clues")
     return shown
 
 
@@ -50,12 +53,14 @@ def _add_suspicions() -> None:
     # A first read is no change. What it shows dates from the listing before it.
     sql(
         """WITH fresh AS (SELECT * FROM found WHERE NOT EXISTS (SELECT FROM findings WHERE id = found.id)),
-        witness AS MATERIALIZED (
-            SELECT t.id, t.read_at, coalesce(z.since, s.since) AS listed_at, changed_at,
-                (SELECT max(created_at) FROM tasks WHERE created_at <= changed_at) AS refresh_began_at
-            FROM targets t LEFT JOIN zones z ON z.target_id = t.id LEFT JOIN scopes s ON s.target_id = t.id,
-                LATERAL (SELECT max(read_at) AS changed_at FROM changes WHERE target_id = t.id) last_change
+        changed AS MATERIALIZED (
+            SELECT t.id, t.read_at, coalesce(z.since, s.since) AS listed_at,
+                (SELECT max(read_at) FROM changes WHERE target_id = t.id) AS changed_at
+            FROM targets t LEFT JOIN zones z ON z.target_id = t.id LEFT JOIN scopes s ON s.target_id = t.id
             WHERE t.id IN (SELECT unnest(witnesses) FROM fresh)
+        ), witness AS MATERIALIZED (
+            SELECT *, (SELECT max(created_at) FROM tasks WHERE created_at <= changed_at) AS refresh_began_at
+            FROM changed
         ), times AS (
             SELECT f.id, max(read_at) AS read_at, max(listed_at) AS listed_at, max(changed_at) AS changed_at,
                 max(refresh_began_at) AS refresh_began_at
@@ -73,7 +78,6 @@ def _add_suspicions() -> None:
         grace=config().replica_grace,
         moment=SAME_MOMENT,
     )
-    sql("DROP TABLE found; TRUNCATE clues")
 
 
 def raise_due() -> dict[str, int]:

@@ -21,7 +21,7 @@ def history(api, **query):
     return [(sample["used"], sample["size"]) for sample in api.get(f"{scope_path(api)}/usage", **query)["samples"]]
 
 
-def test_usage_is_stored_when_a_read_finds_it_changed(api, dhcp):
+def test_usage_is_stored_when_a_read_finds_it_changed(api, database, dhcp):
     api.register(dhcp)
     refreshed(api)
     dhcp.change_scope("10.0.0.0", leases=[lease(51)])
@@ -29,8 +29,10 @@ def test_usage_is_stored_when_a_read_finds_it_changed(api, dhcp):
     dhcp.change_scope("10.0.0.0", leases=[lease(51), lease(52), lease(53, expires=datetime(2020, 1, 1, tzinfo=UTC))])
     refreshed(api)
     dhcp.change_scope("10.0.0.0", exclusions=[Exclusion("10.0.0.2", "10.0.0.11")])
-    refreshed(api)
+    api.refresh()
     assert history(api) == [(1, 253), (2, 253), (2, 243)]
+    check()
+    assert len(history(api)) == database.count("usage_samples") == 3
 
 
 def test_old_samples_go_but_the_one_that_still_held_stays(api, database, dhcp):
