@@ -26,6 +26,8 @@ from scripts.launcher.maintenance import home_database
 
 def back_up(config: Config, destination: Path, with_key: bool | None) -> None:
     path = _dated(destination, "netledger") if destination.is_dir() else destination
+    if path.suffix.lower() != ".zip":
+        raise LaunchError(f"{path} is no folder. Make it, or give a file name that ends in .zip.")
     if path.exists():
         raise LaunchError(f"{path} exists already. Give another name, or a folder.")
     key = known_key(config)

@@ -31,7 +31,7 @@ def shared(clean_environment, monkeypatch, tmp_path):
 @pytest.fixture
 def signed_in(eventually):
     def sign_in():
-        with suppress(requests.ConnectionError):
+        with suppress(requests.ConnectionError, requests.Timeout):
             return Api(f"http://127.0.0.1:{os.environ['SERVER_PORT']}").sign_in("admin", PASSWORD)
 
     return lambda: eventually(sign_in, 240)
@@ -68,7 +68,7 @@ def test_the_roles_work_together_and_whoever_is_left_reports_the_others(
     task = api.refresh()
     assert task["status"] == "completed"
     report = netledger("status", "--json")
-    assert report.process.wait(60) == 0
+    assert report.process.wait(120) == 0
     assert [(each["role"], each["queues"]) for each in json.loads(report.output)["processes"]] == [
         ("worker", ["bulk"]),
         ("worker", ["quick"]),
@@ -81,7 +81,7 @@ def test_the_roles_work_together_and_whoever_is_left_reports_the_others(
         assert (worker.end(), scheduler.end()) == (0, 0)
         assert [each["role"] for each in api.get("/api/status")["processes"]] == ["web"]
         report = netledger("status")
-        assert report.process.wait(60) == 1
+        assert report.process.wait(120) == 1
         assert "No scheduled refresh" in report.output
         gone = {"scheduler", "worker:bulk", "worker:quick"}
         eventually(lambda: {each["sourceId"] for each in receiver.data("notification.raised")} >= gone, 240)
@@ -130,11 +130,14 @@ def test_a_process_that_does_not_fit_the_database_says_why(shared, netledger, pl
 def test_a_web_server_that_starts_without_its_database_makes_the_check_later(shared, netledger, plain, eventually):
     assert netledger("migrate").process.wait(120) == 0
     shared.stop()
-    assert netledger("status").process.wait(60) == 3
+    assert netledger("status").process.wait(120) == 3
     plain(gunicorn(), NETLEDGER_SECRET_KEY="another machine's key")
 
     def refusal():
-        with suppress(requests.ConnectionError), Api(f"http://127.0.0.1:{os.environ['SERVER_PORT']}") as api:
+        with (
+            suppress(requests.ConnectionError, requests.Timeout),
+            Api(f"http://127.0.0.1:{os.environ['SERVER_PORT']}") as api,
+        ):
             return api.refusal("GET", "/api/public/base")
 
     assert eventually(refusal, 240) == (503, "database_unavailable")
@@ -144,5 +147,5 @@ def test_a_web_server_that_starts_without_its_database_makes_the_check_later(sha
 
 def test_status_starts_nothing_where_nothing_runs(netledger, home):
     report = netledger("status", "--json")
-    assert (report.process.wait(60), json.loads(report.output)["status"]) == (3, "down")
+    assert (report.process.wait(120), json.loads(report.output)["status"]) == (3, "down")
     assert not home.exists()

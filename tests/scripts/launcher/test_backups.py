@@ -90,6 +90,7 @@ def test_a_restore_overwrites_nothing_by_accident(api, stack, source, dns, run, 
     (file,) = tmp_path.glob("netledger-*.zip")
     assert source["NETLEDGER_SECRET_KEY"].encode() not in b"".join(map(ZipFile(file).read, ZipFile(file).namelist()))
     assert "exists already" in netledger("backup", str(file), **source).refusal()
+    assert "is no folder" in netledger("backup", "unmounted/", **source).refusal()
     (tmp_path / "cut.zip").write_bytes(file.read_bytes()[:-100])
     with ZipFile(file) as good, ZipFile(tmp_path / "bad.zip", "w") as bad:
         for name in good.namelist():
