@@ -26,6 +26,7 @@ ENVIRONMENT = {
 def pytest_addoption(parser):
     parser.addoption("--faults", type=int, default=16, help="How many faults the fault run injects")
     parser.addoption("--fault-seed", type=int, default=1, help="Decides the faults and the work")
+    parser.addoption("--examples", type=int, default=10, help="Random requests to each route of the API")
 
 
 @pytest.fixture(scope="session")

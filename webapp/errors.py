@@ -41,6 +41,7 @@ class ErrorSchema(Schema):
     error = fields.String(required=True, metadata={"description": "A code that stays the same in every language"})
     message = fields.String(required=True)
     field = fields.String(metadata={"description": "The field of the request that is at fault"})
+    row = fields.Integer(metadata={"description": "The row of a list or file that is at fault"})
     edit_id = fields.String(data_key="editId", metadata={"description": "An edit that a worker had taken"})
     effect = fields.String(metadata={"description": "What became of an edit that failed"})
     present = fields.List(fields.Dict(), metadata={"description": "With stale_value: what the server holds now"})

@@ -1,5 +1,6 @@
 """What gunicorn serves. Event streams need its gevent worker, or threads."""
 
+import gc
 import logging
 import sys
 from typing import Any
@@ -47,3 +48,5 @@ except (InvalidConfig, installation.Mismatch) as error:
     sys.exit(BOOT_ERROR)
 app.before_request_funcs[None].insert(0, check_once)
 Presence(Member(WEB)).start()
+# Or a full collection would walk every module in the middle of a request.
+gc.freeze()

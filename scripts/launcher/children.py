@@ -68,7 +68,7 @@ class Web(Process):
         self._health = f"{address_of(listener)}/api/health"
         command = [*PYTHON, "-m", "gunicorn", "webapp.wsgi:app", "--bind", f"fd://{listener.fileno()}"]
         command += ["-k", "gevent", "--worker-connections", "4000", "--graceful-timeout", "2", "--no-control-socket"]
-        command += ["--workers", str(processes)]
+        command += ["--workers", str(processes), "--limit-request-line", "8190"]
         super().__init__("web", command, site.env, site.log("web"), cwd=site.folder, pass_fds=[listener.fileno()])
 
     def ready(self) -> bool:

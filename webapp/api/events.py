@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from core.errors import Unavailable
 from core.messages import Phrase
+from core.refresh import FLEET_ROLES
 from db import accounts
 from db.runtime import events
 from db.runtime.events import Entry, Position
@@ -25,8 +26,11 @@ NO_STREAMS = Phrase("streams_unavailable", "This web server takes one request at
 REPLAYED = 20
 KEEP_ALIVE_SECONDS = 10
 LOGIN_CHECK_SECONDS = 60
-# By the first word of an event's type. Other events go to every user.
-PERMISSIONS = {"hosts": "hosts.read"}
+# Events that name regions or servers need one of these permissions. Others go to every user.
+PERMISSIONS = {
+    **{kind: {"hosts.read"} for kind in ("hosts.collect", "hosts.sync")},
+    **{kind: {"servers.read", "dashboard.read", "audit.read"} for kind in FLEET_ROLES},
+}
 
 Granted = frozenset[str]
 
@@ -94,5 +98,5 @@ def _frames(entries: Sequence[Entry], granted: Granted) -> bytes:
     return b"".join(
         b"id: %d-%d\nevent: %b\ndata: %b\n\n" % (*entry.position, entry.type.encode(), entry.data)
         for entry in entries
-        if (needed := PERMISSIONS.get(entry.type.partition(".")[0])) is None or needed in granted
+        if (needed := PERMISSIONS.get(entry.type)) is None or needed & granted
     )

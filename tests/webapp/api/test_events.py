@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 from db.runtime import events as stream
 from db.runtime.client import client
+from tests.support.api import PASSWORD, Api
 from tests.support.events import EventStream
 from tests.support.waiting import eventually
 
@@ -62,3 +63,11 @@ def test_each_event_also_goes_to_the_channel_and_the_last_event_key(api):
         task = api.refresh()
         assert json.loads(eventually(channel.get_message)["data"])["taskId"] == task["id"]
     eventually(lambda: json.loads(client().get("zonelease:refresh:last"))["type"] == "runtime.updated")
+
+
+def test_a_role_that_may_not_see_servers_gets_no_event_that_names_them(api, database, dns):
+    api.post("/api/settings/roles", {"key": "zones", "name": "Zones", "permissions": ["dns.read"]})
+    database.add_user("zoner", PASSWORD, "zones")
+    api.register(dns)
+    with Api(api.url) as zoner, EventStream(zoner.sign_in("zoner", PASSWORD)) as events:
+        assert [event["type"] for event in events.of_task(api.refresh())] == ["runtime.updated"]
