@@ -33,6 +33,7 @@ _WORDS = {
 }
 _ACTIONS = [
     *AUDIT_ACTIONS.values(),
+    *(f"{verb} bulk change" for verb in ("Started", "Cancelled", "Finished")),
     *(f"{verb} {subject}" for verb in ("Created", "Updated", "Deleted") for subject in ("server", "region", "webhook")),
     *(f"Queued {work}" for work in ("refresh", "server sync", "DNS zone refresh", "DHCP scope refresh")),
     *("Queued host collect", "Queued host sync", "Updated host settings", "Replaced expected hosts", "Deleted host"),

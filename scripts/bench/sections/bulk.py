@@ -49,13 +49,13 @@ def _apply_beside_a_colleague(rig: Rig) -> Iterator[Figure]:
                 record = {"zoneId": zone["id"], "name": f"single-{len(waits)}", "type": "A", "value": "192.0.2.1"}
                 waits.append(timed(partial(rig.api.post, "/api/dns/records", record)))
             time.sleep(0.4)
-        seconds, reads = time.perf_counter() - planned_at, fleet.call_counts()["records"]
+        seconds, calls = time.perf_counter() - planned_at, sum(fleet.call_counts().values())
         if change["results"] != {"applied": CHANGES}:
             raise WrongResult(f"The bulk change gave {change['results']}")
         rig.check_exact(fleet)
     yield Figure("1,000 changes of a 25,000-record zone: dry run", f"{planned_at - began:.1f} s")
     yield under("1,000 changes of a 25,000-record zone: applied", seconds, 120, "s")
-    yield Figure("  reads of the zone", str(reads))
+    yield Figure("  calls to the agent besides the writes", str(calls - CHANGES - len(waits)))
     yield under("  a colleague's edit meanwhile, slowest", max(waits), 5, "s")
 
 

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from scripts.fleet import Record
+from tests.support.accounts import signed_in
 from tests.support.browser import press, row, submit, toast, visit
 from tests.support.edits import values
 
@@ -42,3 +43,14 @@ def test_a_file_is_checked_and_then_applied(api, dns, console):
     expect(row(console, "app")).to_contain_text("Applied")
     assert values(dns, "app") == {"10.0.0.8"}
     expect(row(visit(console, "/bulk-changes"), "Records")).to_contain_text("Completed")
+
+
+def test_a_viewer_is_offered_no_undo(api, dns):
+    api.synced(dns)
+    dns.change_zone("corp.test", remove=[WEB])
+    api.refresh()
+    path = f"/changes/{api.items('/api/changes', kind='record')[0]['id']}/undo"
+    viewer = signed_in(api, "vera", "viewer")
+
+    assert [path in client.send("GET", "/changes").text for client in (api, viewer)] == [True, False]
+    assert viewer.send("GET", path).status_code == 403
