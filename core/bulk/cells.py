@@ -2,9 +2,6 @@
 
 import re
 import unicodedata
-from contextlib import suppress
-
-import dns.ttl
 
 from core.dns import Record
 from core.edits.changes import CREATE, DELETE, UPDATE
@@ -55,6 +52,9 @@ _ACTIONS = {
 }
 # As a spreadsheet may format a whole number.
 _NUMBER = re.compile(r"(\d{1,18}|\d{1,3}(?:[, ']\d{3}){1,5})(?:[.,]00?)?", re.ASCII)
+# As in a zone file: 1h30m.
+_DURATION = re.compile(r"(?:[0-9]{1,10}[smhdw]){1,5}")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def action(line: Line) -> str:
@@ -80,8 +80,8 @@ def ttl(line: Line) -> int:
     """0 for an empty cell."""
     if (seconds := whole_number(line["ttl"] or "0")) is not None:
         return seconds
-    with suppress(dns.ttl.BadTTL, ValueError):
-        return dns.ttl.from_text("".join(line["ttl"][:50].split()))
+    if _DURATION.fullmatch(text := "".join(line["ttl"].lower().split())):
+        return sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(.)", text))
     raise Invalid(BAD_TTL(value=line["ttl"][:50]), field="ttl")
 
 
