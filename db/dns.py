@@ -115,13 +115,16 @@ def reverse_zone_ids(zone_id: int) -> list[int]:
 def _has_ptr() -> ColumnElement[bool]:
     """Whether the same server has a PTR back to this record, in the longest reverse zone that matches."""
     ptr, ptr_zone, longer = records.alias("ptr"), zones.alias("ptr_zone"), zones.alias("longer")
-    ptr_target, longer_target = Target.__table__.alias("ptr_target"), Target.__table__.alias("longer_target")
+    ptr_target, ptr_zone_target, longer_target = (Target.__table__.alias() for _ in range(3))
     full_name = case((records.c.name == "@", zones.c.name), else_=records.c.name + "." + zones.c.name)
+    # Tied to the PTR by its zone's id, so that the whole state compares zones with zones, not each row with each zone.
     shadowed = exists().where(
+        ptr_zone.c.target_id == ptr.c.target_id,
+        ptr_zone_target.c.id == ptr_zone.c.target_id,
+        longer_target.c.server_id == ptr_zone_target.c.server_id,
+        longer.c.target_id == longer_target.c.id,
         longer.c.network.op("<<")(ptr_zone.c.network),
         longer.c.network.op(">>=")(ptr.c.address),
-        longer_target.c.id == longer.c.target_id,
-        longer_target.c.server_id == ptr_target.c.server_id,
     )
     points_back = exists().where(
         ptr.c.type == "PTR",
@@ -129,7 +132,6 @@ def _has_ptr() -> ColumnElement[bool]:
         func.lower(func.rtrim(ptr.c.value, ".")) == func.lower(full_name),
         ptr_target.c.id == ptr.c.target_id,
         ptr_target.c.server_id == Target.server_id,
-        ptr_zone.c.target_id == ptr.c.target_id,
         ~shadowed,
     )
     return and_(records.c.type.in_(("A", "AAAA")), records.c.address.is_not(None), points_back)

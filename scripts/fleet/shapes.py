@@ -34,6 +34,7 @@ class Shape:
 SMALL = Shape(dns_agents=5, zones=(16,) * 30, reverse_zones=32, dhcp_agents=1, scopes=54, leases=9)
 SHAPES = {
     "large": Shape(dns_agents=4, zones=(15_000, *[250] * 20), reverse_zones=80, dhcp_agents=2, scopes=100, leases=200),
+    "tenfold": Shape(4, zones=(150_000, *[2500] * 20), reverse_zones=800, dhcp_agents=2, scopes=100, leases=2000),
     "flat": Shape(dns_agents=4, zones=(25_000, 25_000)),
     "small": SMALL,
     "slow": replace(SMALL, latency=0.2),

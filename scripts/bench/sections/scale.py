@@ -21,7 +21,7 @@ class Syncs(NamedTuple):
 
 
 def measure_rows(rig: Rig) -> Iterator[Figure]:
-    usual, tenfold = _typical(rig, "large"), _syncs(rig, "large", 10)
+    usual, tenfold = _typical(rig, "large"), _syncs(rig, "tenfold")
     yield from _compared(f"{tenfold.rows:,} rows", "row", usual, tenfold, tenfold.rows / usual.rows)
 
 
@@ -59,8 +59,8 @@ def _typical(rig: Rig, shape: str) -> Syncs:
     return sorted(_syncs(rig, shape) for _ in range(rig.rounds))[rig.rounds // 2]
 
 
-def _syncs(rig: Rig, shape: str, scale: float = 1) -> Syncs:
-    with FleetProcess(shape, scale) as fleet:
+def _syncs(rig: Rig, shape: str) -> Syncs:
+    with FleetProcess(shape) as fleet:
         rig.empty()
         rig.register(fleet)
         refresh = partial(rig.time_task, "/api/refresh")
