@@ -1,15 +1,18 @@
 """Registering, changing and deleting servers."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
 from actors import health
 from actors.engine.advance import end_queued_units
+from actors.sources import connect
+from actors.sources.base import Source
 from core import server_kinds, server_options
 from core import servers as rules
-from core.errors import Invalid
+from core.errors import Invalid, SourceFailure
 from core.messages import Phrase
 from core.secrets import encrypt
 from core.times import now
@@ -32,6 +35,17 @@ def endpoint_of(fields: Mapping[str, Any]) -> rules.Endpoint:
     key = server_kinds.clean_credentials(fields.get("api_key", ""), kind)
     zones = server_kinds.clean_zones(fields.get("zones", ()), kind)
     return rules.Endpoint(role, url, key, fields.get("tls_insecure", False), kind=kind, zones=zones)
+
+
+@contextmanager
+def connected(server_id: uuid.UUID) -> Iterator[tuple[Server, Source]]:
+    """For a worker, outside any transaction."""
+    with transaction():
+        server = servers.find(server_id)
+    if server is None:
+        raise SourceFailure(DELETED())
+    with closing(connect(server.endpoint)) as source:
+        yield server, source
 
 
 def register(fields: Mapping[str, Any], caller: Caller) -> uuid.UUID:

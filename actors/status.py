@@ -15,8 +15,8 @@ from core import refresh
 from core.config import config
 from core.hosts.config import COLLECT, SYNC
 from core.messages import Message, Phrase
-from core.schedules import DAY, EPOCH, next_boundary
-from core.times import now
+from core.schedules import DAY, next_boundary
+from core.times import EPOCH, now
 from db import heartbeats, schedules, servers, status
 from db.hosts import config as host_config
 from db.hosts import regions

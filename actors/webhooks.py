@@ -6,6 +6,7 @@ from typing import Any
 
 from actors import webhook_delivery
 from core import webhooks as rules
+from core.accounts import clean_name
 from core.errors import Invalid
 from core.messages import Message, Phrase
 from core.secrets import encrypt
@@ -73,9 +74,7 @@ def send_test(webhook_id: uuid.UUID, caller: Caller) -> Message | None:
 
 
 def _apply(wanted: Wanted, webhook: Webhook) -> None:
-    webhook.name = " ".join(wanted.name.split())
-    if not webhook.name:
-        raise Invalid(MISSING_NAME(), field="name")
+    webhook.name = clean_name(wanted.name, MISSING_NAME)
     if wanted.url.strip() or not webhook.encrypted_url:
         url = rules.clean_url(wanted.url)
         webhook.origin, webhook.encrypted_url = rules.origin_of(url), encrypt(url)

@@ -1,5 +1,6 @@
 """What a process reads from its environment. Settings that admins change while it runs are in `core.settings`."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,13 +9,14 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 import platformdirs
 import tzlocal
-from environs import Env
 
-from core.proxies import Network, parse_networks
+from core.addresses import Network
+from core.proxies import parse_networks
+from core.times import zone_named
 
 T = TypeVar("T")
 
@@ -74,7 +76,7 @@ def read_config() -> Config:
         home=Path(_text("NETLEDGER_HOME") or platformdirs.user_data_dir("netledger")).expanduser().absolute(),
         host=_text("SERVER_HOST") or "127.0.0.1",
         port=_number("SERVER_PORT", 8080, 1, 65535),
-        timezone=_parsed("NETLEDGER_TIMEZONE", _timezone, "an IANA name, such as Europe/Berlin")
+        timezone=_parsed("NETLEDGER_TIMEZONE", zone_named, "an IANA name, such as Europe/Berlin")
         or ZoneInfo(tzlocal.get_localzone_name() or "UTC"),
         language=_parsed("NETLEDGER_LANGUAGE", _language, " or ".join(LANGUAGES)) or "en",
         dns_interval=_or(_parsed("RUNTIME_DNS_DEEP_SYNC_INTERVAL", parse_interval, interval), timedelta(days=1)),
@@ -108,7 +110,7 @@ def required(value: str | None, variable: str) -> str:
 
 
 def _text(variable: str) -> str | None:
-    return Env().str(variable, "").strip() or None
+    return os.environ.get(variable, "").strip() or None
 
 
 def _or(value: T | None, default: T) -> T:
@@ -144,10 +146,6 @@ def _number(variable: str, default: int, low: int, high: int) -> int:
         return int(text)
 
     return _or(_parsed(variable, parse, f"a whole number from {low} to {high}"), default)
-
-
-def _timezone(name: str) -> ZoneInfo:
-    return ZoneInfo({known.lower(): known for known in available_timezones()}[name.lower()])
 
 
 def _language(text: str) -> str:

@@ -83,3 +83,7 @@ def mac_digits(text: str) -> str:
     """The hex digits of a MAC or part of one, in any usual spelling. Empty if the text is none, as `10.20` is not."""
     text = text.strip().lower()
     return re.sub("[-:. ]", "", text) if _MAC_SPELLING.fullmatch(text) else ""
+
+
+def mac_with_colons(digits: str) -> str:
+    return ":".join(re.findall("..?", digits))

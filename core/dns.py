@@ -62,6 +62,10 @@ def canonical_name(name: str) -> str:
     return name.strip().strip(".").lower()
 
 
+def is_reverse(zone: str) -> bool:
+    return zone.lower().endswith((IPV4_REVERSE, IPV6_REVERSE))
+
+
 def full_name(zone: str, name: str) -> str:
     return f"{zone}." if name == "@" else f"{name}.{zone}."
 

@@ -6,10 +6,7 @@ from core.messages import Message
 
 
 class Refusal(Exception):
-    """A request that Netledger turns down. `details` become extra fields of the API's error body.
-
-    The API's error code is the message's, up to any dot: `invalid_record.ttl` gives `invalid_record`.
-    """
+    """A request that Netledger turns down. `details` become extra fields of the API's error body."""
 
     status = 400
 

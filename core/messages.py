@@ -24,6 +24,11 @@ class Message:
     code: str
     params: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def error_code(self) -> str:
+        """As the API gives it: `invalid_record.ttl` is `invalid_record`."""
+        return self.code.partition(".")[0]
+
     def text(self, language: str | None = None) -> str:
         """The sentence, in `NETLEDGER_LANGUAGE` unless another language is given."""
         params = {key: v.text(language) if isinstance(v, Message) else v for key, v in self.params.items()}

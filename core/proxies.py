@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from ipaddress import ip_address, ip_network
 
-Network = IPv4Network | IPv6Network
+from core.addresses import Address, Network, unmapped, without_port
 
 
 def parse_networks(text: str) -> tuple[Network, ...]:
@@ -19,11 +19,9 @@ def client_address(peer: str, forwarded_for: str, proxies: Sequence[Network]) ->
     return str(client or peer)
 
 
-def _address(text: str) -> IPv4Address | IPv6Address | None:
+def _address(text: str) -> Address | None:
     """Some proxies add the port. A zone is dropped, as it can be any text."""
-    with_port = re.fullmatch(r"\[(.+)\](?::\d+)?|([\d.]+):\d+", text.strip())
     try:
-        address = ip_address((with_port[1] or with_port[2] if with_port else text).strip().partition("%")[0])
+        return unmapped(ip_address(without_port(text.strip()).strip().partition("%")[0]))
     except ValueError:
         return None
-    return getattr(address, "ipv4_mapped", None) or address

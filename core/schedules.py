@@ -4,8 +4,9 @@ from bisect import bisect_right
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from core.times import EPOCH
+
 DAY = timedelta(days=1)
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def latest_boundary(interval: timedelta, now: datetime, zone: ZoneInfo, anchor: datetime) -> datetime:

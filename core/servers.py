@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from core.addresses import bracketed, unmapped
 from core.errors import Invalid
 from core.messages import Phrase
 
@@ -77,15 +78,13 @@ def clean_url(url: str) -> str:
         raise Invalid(BAD_URL(), field="agentUrl")
     if is_forbidden_address(host):
         raise Invalid(FORBIDDEN_ADDRESS(address=host), field="agentUrl")
-    host = f"[{host}]" if ":" in host else host
     suffix = "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
-    return f"{parts.scheme}://{host}{suffix}{parts.path.rstrip('/')}"
+    return f"{parts.scheme}://{bracketed(host)}{suffix}{parts.path.rstrip('/')}"
 
 
 def is_forbidden_address(host: str) -> bool:
     """Link-local addresses are where cloud machines keep their credentials."""
     with suppress(ValueError):
-        address = ip_address(host)
-        address = getattr(address, "ipv4_mapped", None) or address
+        address = unmapped(ip_address(host))
         return address.is_link_local or address.is_multicast or address.is_unspecified
     return False

@@ -14,13 +14,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from core.config import MEGABYTE
 from core.errors import Invalid
 from core.formulas import unguard
 from core.messages import Phrase
 
-LARGEST_FILE = 32 * 1024 * 1024
+LARGEST_FILE = 32 * MEGABYTE
 MOST_ROWS = 100_000
 MOST_COLUMNS = 500
+EXCEL_ROWS = 2**20
 HEADER_WITHIN_ROWS = 20
 
 TOO_LARGE = Phrase("invalid_csv.size", "The file is larger than {megabytes} MB. Split it.")
@@ -88,7 +90,7 @@ class Table(NamedTuple):
 def read_csv(data: bytes | str, columns: Sequence[Column], most_rows: int = MOST_ROWS) -> Table:
     """The rows that have anything in one of `columns`. Raises `Invalid`, with `row` where one is at fault."""
     if len(data) > LARGEST_FILE:
-        raise Invalid(TOO_LARGE(megabytes=LARGEST_FILE >> 20))
+        raise Invalid(TOO_LARGE(megabytes=LARGEST_FILE // MEGABYTE))
     text = _decode(data.encode(errors="surrogatepass") if isinstance(data, str) else data)
     declared = _SEPARATOR_LINE.match(text)
     text = text[declared.end() :] if declared else text
@@ -158,9 +160,9 @@ def _records(text: str, separator: str, *, strict: bool = True) -> Iterator[tupl
         for number, cells in enumerate(reader, 1):
             if len(cells) > MOST_COLUMNS:
                 raise Invalid(TOO_MANY_COLUMNS(row=number, most=MOST_COLUMNS), row=number)
-            # Excel's last row. Past it, even empty ones are too many.
-            if number > 2**20:
-                raise Invalid(TOO_MANY_ROWS(most=2**20))
+            # Past it, even empty rows are too many.
+            if number > EXCEL_ROWS:
+                raise Invalid(TOO_MANY_ROWS(most=EXCEL_ROWS))
             separators = 0
             yield number, cells
     except csv.Error:

@@ -18,6 +18,9 @@ class Caller(NamedTuple):
     ip_address: str | None
 
 
+COMMAND_LINE = Caller(None, "(command line)", None)
+
+
 def record(caller: Caller, module: str, action: str, target: str, result: str = "success", **detail: Any) -> None:
     """Add an entry to the current transaction, so that it stands or falls with what it describes."""
     entry = AuditEntry(module=module, action=action, target=target, result=result, detail=detail)

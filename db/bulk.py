@@ -16,6 +16,7 @@ from db.models.bulk import BulkChange, BulkRow
 from db.models.servers import Server
 from db.paging import Listing
 from db.retention import delete_in_batches
+from db.statements import one_row
 
 NOT_FOUND = Phrase("bulk_change_not_found", "There is no such bulk change.")
 
@@ -110,9 +111,7 @@ def view() -> Select[Any]:
 
 def get(bulk_id: int, roles: Collection[str]) -> RowMapping:
     wanted = view().where(BulkChange.id == bulk_id, BulkChange.role.in_(roles))
-    if change := db.session.execute(wanted).mappings().first():
-        return change
-    raise NotFound(NOT_FOUND())
+    return one_row(wanted, NOT_FOUND)
 
 
 def listing(roles: Collection[str]) -> Listing:

@@ -5,12 +5,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, RowMapping, Select, Table, and_, case, func, or_, select
 
-from core.errors import NotFound
 from core.messages import Phrase
-from db.app import db
 from db.models.servers import Server
 from db.models.snapshots import Target, exclusions, leases, reservations, scopes
 from db.paging import Listing
+from db.statements import one_row
 from db.views import held, row_view, target_sorts, target_view
 
 SCOPE_NOT_FOUND = Phrase("scope_not_found", "There is no such scope.")
@@ -38,9 +37,7 @@ def scope_view() -> Select[Any]:
 
 
 def get_scope(scope_id: int) -> RowMapping:
-    if scope := db.session.execute(scope_view().where(Target.id == scope_id)).mappings().first():
-        return scope
-    raise NotFound(SCOPE_NOT_FOUND())
+    return one_row(scope_view().where(Target.id == scope_id), SCOPE_NOT_FOUND)
 
 
 def scope_listing(server_id: uuid.UUID | None = None) -> Listing:

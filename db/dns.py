@@ -20,12 +20,12 @@ from sqlalchemy import (
     select,
 )
 
-from core.errors import NotFound
 from core.messages import Phrase
 from db.app import db, sql
 from db.models.servers import Server
 from db.models.snapshots import Target, records, zones
 from db.paging import Listing
+from db.statements import array_of, one_row
 from db.views import held, row_view, target_sorts, target_view
 
 ZONE_NOT_FOUND = Phrase("zone_not_found", "There is no such zone.")
@@ -37,9 +37,7 @@ def zone_view() -> Select[Any]:
 
 
 def get_zone(zone_id: int) -> RowMapping:
-    if zone := db.session.execute(zone_view().where(Target.id == zone_id)).mappings().first():
-        return zone
-    raise NotFound(ZONE_NOT_FOUND())
+    return one_row(zone_view().where(Target.id == zone_id), ZONE_NOT_FOUND)
 
 
 def zone_listing(server_id: uuid.UUID | None = None) -> Listing:
@@ -89,7 +87,7 @@ def has_soa(zone_id: int) -> bool:
 
 def lacking_ptr(record_ids: Collection[int]) -> set[int]:
     """Those of the A and AAAA records to which no PTR points back."""
-    among = records.c.id == any_(cast(literal("{" + ",".join(map(str, record_ids)) + "}"), ARRAY(BigInteger)))
+    among = records.c.id == any_(cast(literal(array_of(record_ids)), ARRAY(BigInteger)))
     ids = record_view().with_only_columns(records.c.id, maintain_column_froms=True)
     return set(db.session.scalars(ids.where(among, records.c.type.in_(("A", "AAAA")), ~_has_ptr())))
 

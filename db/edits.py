@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from db.app import db, sql
 from db.models.edits import Edit
+from db.statements import lock_subject
 
 _IS_OPEN = "(other.start_at IS NOT NULL OR other.status = 'running')"
 
@@ -67,7 +68,7 @@ def next_in_turn() -> Sequence[Edit]:
     if not sql("SELECT FROM edits other WHERE start_at <= clock_timestamp() LIMIT 1").rowcount:
         return []
     # Two callers would each miss what the other is starting.
-    sql("SELECT pg_advisory_xact_lock(hashtext('netledger.edits'))")
+    lock_subject("edits")
     ids = sql(
         f"""WITH open AS MATERIALIZED (
             SELECT id, server_id, unnest(keys) AS key, status = 'running' AS running FROM edits other

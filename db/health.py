@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from sqlalchemy import exists, func, or_, select
 
-from core.schedules import EPOCH
 from core.settings import Settings
-from core.times import now
-from db.app import db, sql
+from core.times import EPOCH, now
+from db.app import db
 from db.models.servers import Server
 from db.models.tasks import Hold, Lane
+from db.statements import lock_subject
 
 _LEASE_MARGIN = timedelta(seconds=10)
 
@@ -31,7 +31,7 @@ def claim_next(limits: Settings) -> Server | None:
     )
     if not db.session.scalar(select(due.exists())):
         return None
-    sql("SELECT pg_advisory_xact_lock(hashtext('netledger.health'))")
+    lock_subject("health")
     if db.session.execute(select(func.count()).where(is_leased)).scalar_one() >= limits.agent_health_check_concurrency:
         return None
     # One whose last check never ended goes last, so that it cannot keep the others waiting.

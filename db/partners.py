@@ -5,8 +5,8 @@ import uuid
 from core.errors import Conflict, Invalid
 from core.messages import Phrase
 from db import servers
-from db.app import sql
 from db.models.servers import Server
+from db.statements import lock_subject
 
 NOT_A_PARTNER = Phrase("invalid_server.partner", "The failover partner must be another registered DHCP server.")
 TAKEN = Phrase("partner_taken", "{server} has a failover partner already. Clear that one first.")
@@ -14,7 +14,7 @@ TAKEN = Phrase("partner_taken", "{server} has a failover partner already. Clear 
 
 def lock() -> None:
     """Call before locking any server: a change of partners touches three, in no fixed order."""
-    sql("SELECT pg_advisory_xact_lock(hashtext('netledger.partners'))")
+    lock_subject("partners")
 
 
 def pair(server: Server, partner_id: uuid.UUID | None) -> None:

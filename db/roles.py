@@ -5,15 +5,15 @@ from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import RowMapping, Select, any_, false, func, literal, select, true, union_all, update
-from sqlalchemy.exc import IntegrityError
 
 from core.errors import Conflict, Invalid, NotFound
 from core.messages import Phrase
 from core.permissions import ADMIN, BUILTIN_ROLES
-from core.schedules import EPOCH
+from core.times import EPOCH
 from db.app import db
 from db.models.accounts import Role, User
 from db.paging import Listing
+from db.statements import save_unique
 
 NOT_FOUND = Phrase("role_not_found", "There is no such custom role. The built-in roles cannot be changed.")
 UNKNOWN_KEY = Phrase("role_not_found.key", "There is no role {key}.")
@@ -38,11 +38,7 @@ def get(role_id: uuid.UUID) -> Role:
 def save(role: Role) -> None:
     if role.key in BUILTIN_ROLES:
         raise Conflict(EXISTS(), field="key")
-    db.session.add(role)
-    try:
-        db.session.flush()
-    except IntegrityError:
-        raise Conflict(EXISTS(), field="key") from None
+    save_unique(role, EXISTS, "key")
 
 
 def remove(role: Role) -> None:

@@ -7,14 +7,15 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from core import dns
-from core.changes import Change, changes_between
 from core.dhcp import Scope
 from core.diff import Difference, Stored, compare, distinct
+from core.ledger.changes import Change, changes_between
 from core.rows import Content, Row, unpack_numbers
 from db.app import sql
 from db.copy import Columns, Same, copy_rows
 from db.ledger.log import log_changes
 from db.models.snapshots import ROW_TABLES
+from db.statements import array_of, columns_of
 
 # Columns that are worked out from a target's key and its rows, for indexes and joins.
 _DERIVED: dict[type[Row], dict[str, Callable[[str, Sequence[Any]], Sequence[Any]]]] = {
@@ -68,14 +69,14 @@ def close_rows(target_ids: Sequence[int], until: datetime) -> None:
 def log_removal(target_ids: Sequence[int], at: datetime) -> None:
     """A zone or scope that is gone is one change, whatever it held."""
     for kind in (dns.Zone, Scope):
-        fields = ", ".join(kind.__struct_fields__)
+        fields = columns_of(kind)
         held = sql(f"SELECT target_id, {fields} FROM {kind.kind} WHERE target_id = ANY(%(ids)s)", ids=list(target_ids))
         gone = {target_id: kind(*values) for target_id, *values in held}
         log_changes(kind, [(target_id, row.key, at, Change(row, None)) for target_id, row in gone.items()])
 
 
 def load_rows(kind: type[Row], target_id: int) -> list[Row]:
-    fields = ", ".join(kind.__struct_fields__)
+    fields = columns_of(kind)
     return [kind(*row) for row in sql(f"SELECT {fields} FROM {kind.kind} WHERE target_id = %(id)s", id=target_id)]
 
 
@@ -133,9 +134,9 @@ def _load_stored(kind: type[Row], ids: list[int]) -> dict[int, list[Stored]]:
     stored = defaultdict(list)
     if ids:
         rows = sql(
-            f"""SELECT target_id, id, coalesce(first_seen, since), since, {", ".join(kind.__struct_fields__)}
+            f"""SELECT target_id, id, coalesce(first_seen, since), since, {columns_of(kind)}
             FROM {kind.kind} WHERE id = ANY(%(ids)s::bigint[])""",
-            ids=_array(ids),
+            ids=array_of(ids),
         )
         for target_id, row_id, first_seen, since, *values in rows:
             stored[target_id].append(Stored(row_id, first_seen, since, kind(*values)))
@@ -153,8 +154,8 @@ def _retire(kind: type[Row], ids: list[int], changes: Sequence[tuple[Reading, Di
         SELECT until, {columns}
         FROM gone JOIN unnest(%(targets)s::bigint[], %(times)s::timestamptz[]) read (target_id, until) USING (target_id)
         WHERE id = ANY(%(closed)s::bigint[])""",
-        ids=_array(ids),
-        closed=_array([row_id for _, change in changes for row_id in change.closed_ids]),
+        ids=array_of(ids),
+        closed=array_of([row_id for _, change in changes for row_id in change.closed_ids]),
         targets=[reading.target_id for reading, _ in changes],
         times=[reading.read_at for reading, _ in changes],
     )
@@ -183,8 +184,3 @@ def _values(kind: type[Row], reading: Reading, rows: Sequence[Row]) -> Columns:
 
 def _kept_columns(kind: type[Row]) -> str:
     return ", ".join(column.name for column in ROW_TABLES[kind].history.c if column.name != "until")
-
-
-def _array(numbers: list[int]) -> str:
-    """As one literal, which PostgreSQL parses far faster than an ARRAY[...] of that length."""
-    return "{" + ",".join(map(str, numbers)) + "}"

@@ -13,6 +13,7 @@ from db.app import db
 from db.models.servers import Server
 from db.models.tasks import Hold
 from db.paging import Listing
+from db.statements import one_row
 
 NOT_FOUND = Phrase("server_not_found", "There is no such server.")
 NAME_EXISTS = Phrase("server_name_exists", "A server with this name exists already.")
@@ -65,9 +66,7 @@ def view() -> Select[Any]:
 
 
 def describe(server_id: uuid.UUID) -> Any:
-    if server := db.session.execute(view().where(Server.id == server_id)).mappings().first():
-        return server
-    raise NotFound(NOT_FOUND())
+    return one_row(view().where(Server.id == server_id), NOT_FOUND)
 
 
 def listing() -> Listing:

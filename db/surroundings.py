@@ -10,6 +10,7 @@ from core.dns import Record, Zone
 from core.edits.changes import Change
 from core.rows import Description, Row
 from db.app import sql, to_json
+from db.statements import columns_of
 
 R = TypeVar("R", bound=Row, covariant=True)
 
@@ -56,7 +57,7 @@ def by_id(kind: type[R], row_id: int) -> Held[R] | None:
 
 def last_known(kind: type[R], row_id: int) -> tuple[int, R] | None:
     """A row that is gone, with its target."""
-    fields = ", ".join(kind.__struct_fields__)
+    fields = columns_of(kind)
     found = sql(
         f"SELECT target_id, {fields} FROM {kind.kind}_history WHERE id = %(id)s ORDER BY until DESC LIMIT 1", id=row_id
     ).first()
@@ -177,7 +178,7 @@ def _place(statement: str, **params: Any) -> Place | None:
 
 
 def _held(kind: type[R], condition: str, **params: Any) -> list[Held[R]]:
-    fields = ", ".join(kind.__struct_fields__)
+    fields = columns_of(kind)
     rows = sql(
         f"SELECT id, target_id, since, to_hex(fingerprint), {fields} FROM {kind.kind} WHERE {condition}", **params
     )

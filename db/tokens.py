@@ -4,15 +4,15 @@ import uuid
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, func, select, update
-from sqlalchemy.exc import IntegrityError
 
-from core.errors import Conflict, NotFound
+from core.errors import NotFound
 from core.messages import Phrase
 from core.secrets import new_token, token_hash
 from core.times import now
 from db.app import db
 from db.models.accounts import ApiToken, User
 from db.paging import Listing
+from db.statements import save_unique
 
 NOT_FOUND = Phrase("token_not_found", "There is no such API token.")
 NAME_EXISTS = Phrase("token_name_exists", "You have an API token with this name already.")
@@ -30,11 +30,7 @@ def is_api_token(token: str) -> bool:
 def add(user: User, name: str, expires_at: datetime | None) -> tuple[str, ApiToken]:
     token = PREFIX + new_token()
     stored = ApiToken(token_hash=token_hash(token), user=user, name=name, expires_at=expires_at)
-    db.session.add(stored)
-    try:
-        db.session.flush()
-    except IntegrityError:
-        raise Conflict(NAME_EXISTS(), field="name") from None
+    save_unique(stored, NAME_EXISTS, "name")
     return token, stored
 
 

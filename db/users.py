@@ -3,14 +3,14 @@
 import uuid
 
 from sqlalchemy import any_, exists, func, literal, select
-from sqlalchemy.exc import IntegrityError
 
-from core.errors import Conflict, NotFound
+from core.errors import NotFound
 from core.messages import Phrase
 from core.permissions import ADMIN
-from db.app import db, sql
+from db.app import db
 from db.models.accounts import User
 from db.paging import Listing
+from db.statements import lock_subject, save_unique
 
 NOT_FOUND = Phrase("user_not_found", "There is no such user.")
 EXISTS = Phrase("user_exists", "A user with this name exists already.")
@@ -18,7 +18,7 @@ EXISTS = Phrase("user_exists", "A user with this name exists already.")
 
 def lock_all() -> None:
     """Users and roles change one at a time. Two admins could otherwise disable each other in the same moment."""
-    sql("SELECT pg_advisory_xact_lock(hashtext('netledger.users'))")
+    lock_subject("users")
 
 
 def get(user_id: uuid.UUID) -> User:
@@ -28,11 +28,7 @@ def get(user_id: uuid.UUID) -> User:
 
 
 def save(user: User) -> None:
-    db.session.add(user)
-    try:
-        db.session.flush()
-    except IntegrityError:
-        raise Conflict(EXISTS(), field="username") from None
+    save_unique(user, EXISTS, "username")
 
 
 def remove(user: User) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from actors.hosts.start import start_run
 from core.errors import Conflict
 from core.hosts.config import COLLECT, SYNC
-from core.schedules import EPOCH
+from core.times import EPOCH
 from db import schedules
 from db.app import transaction
 from db.hosts import config, regions, runs

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from core.dhcp import mac_with_colons
+
 Json = Mapping[str, Any]
 
 _COLOURS = {"observed": "green", "uncertain": "yellow", "unknown": "red"}
@@ -104,8 +106,7 @@ def _what(fact: Json) -> list[str]:
 
 
 def _mac(fact: Json) -> str:
-    digits = fact.get("mac", "")
-    return ":".join(digits[start : start + 2] for start in range(0, len(digits), 2))
+    return mac_with_colons(fact.get("mac", ""))
 
 
 def _verdict(item: Json) -> str:

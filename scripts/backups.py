@@ -16,7 +16,6 @@ from core.secrets import key_fingerprint
 from core.times import now
 from db import audit, backup, installation
 from db.app import transaction
-from db.audit import Caller
 from db.backup import Manifest
 from scripts.launcher.environment import known_key
 from scripts.launcher.errors import LaunchError
@@ -85,7 +84,7 @@ def _load(archive: ZipFile, manifest: Manifest) -> None:
         backup.load(archive, manifest)
         installation.record(replace_key=True)
         end_unfinished_work()
-        audit.record(Caller(None, "(command line)", None), "System", "Restored backup", manifest.created_at)
+        audit.record(audit.COMMAND_LINE, "System", "Restored backup", manifest.created_at)
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from core.addresses import local_url
+
 if TYPE_CHECKING:
     from scripts.client import Client
 
@@ -44,8 +46,7 @@ def connected(url: str | None, user: str | None) -> Iterator["Client"]:
         if url or not config.admin_password:
             raise Failure("Set NETLEDGER_TOKEN to an API token, or give --user.", NO_ACCESS)
         user, password = "admin", config.admin_password
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(config.host, config.host)
-    url = url or f"{f'[{host}]' if ':' in host else host}:{config.port}"
+    url = url or local_url(config.host, config.port)
     with Client(url if "://" in url else f"http://{url}", token) as client:
         try:
             if user:

@@ -2,12 +2,13 @@ from flask import Flask
 from flask_smorest import Api
 
 import db.app
+from core.config import MEGABYTE
 from core.discovery import modules_of
 from webapp import access, auditing, browser, errors, metrics
 from webapp.api.base import CONVERTERS
 from webapp.pages import frame
 
-LARGEST_BODY = 1024 * 1024
+LARGEST_BODY = MEGABYTE
 
 
 def create_app() -> Flask:

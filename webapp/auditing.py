@@ -32,7 +32,7 @@ def note_failure(status: int, message: Message) -> None:
     target = f"{request.method} {quote(request.path)}"[:LONGEST_TARGET]
     # The message may repeat what was sent, and PostgreSQL cannot hold NUL.
     text = message.text().replace("\0", "")[:LONGEST_MESSAGE]
-    detail = {"status": status, "error": message.code.partition(".")[0], "message": text}
+    detail = {"status": status, "error": message.error_code, "message": text}
     try:
         db.session.close()
         with transaction():

@@ -60,7 +60,7 @@ def _respond(page: ErrorPage, error: Exception) -> Response:
     status, message, details = explain(error)
     if browser.is_page():
         return page(status, message)
-    response = jsonify(error=message.code.partition(".")[0], message=message.text(browser.language()), **details)
+    response = jsonify(error=message.error_code, message=message.text(browser.language()), **details)
     response.status_code = status
     if isinstance(error, HTTPException):
         response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")

@@ -105,7 +105,7 @@ def _audit(edit: Edit, server: Server) -> None:
         "bulkChangeId": edit.bulk_id and str(edit.bulk_id),
         **_step_detail(main),
         "related": [{"zoneName": step.target, **_step_detail(step)} for step in others],
-        "error": edit.error and edit.error.code.partition(".")[0],
+        "error": edit.error and edit.error.error_code,
         "message": edit.error and edit.error.text(),
     }
     caller = Caller(edit.user_id, edit.username, edit.ip_address)

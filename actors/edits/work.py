@@ -1,7 +1,7 @@
 """Edits, as the engine sees them. Each, or each batch, gets a task of one unit when its turn comes."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from actors.duties import duty
 from actors.edits.batch import BatchRunner, drop_untried
@@ -10,11 +10,9 @@ from actors.edits.runner import Runner
 from actors.engine.submit import submit
 from actors.engine.work import Assignment, Outcome, Work
 from actors.refresh.start import AGENT_SYNCING, job_for, new_task
-from actors.servers import DELETED
-from actors.sources import connect
-from core.errors import SourceFailure
+from actors.servers import connected
 from core.messages import Message
-from db import edits, servers, settings
+from db import edits, settings
 from db.app import after_commit, db, transaction
 from db.models.edits import RUNNING, Edit
 from db.models.servers import Server
@@ -26,11 +24,7 @@ from db.tasks import NewUnit
 class Editing(Work[None]):
     @contextmanager
     def open(self, job: Assignment) -> Iterator[Runner]:
-        with transaction():
-            server = servers.find(job.resource)
-        if server is None:
-            raise SourceFailure(DELETED())
-        with closing(connect(server.endpoint)) as source:
+        with connected(job.resource) as (_, source):
             yield (BatchRunner if job.options["is_batch"] else Runner)(job, source)
 
     def settle(self, job: Assignment, outcomes: Sequence[Outcome[None]]) -> None:

@@ -11,10 +11,10 @@ from actors.hosts.reader import Reading
 from actors.hosts.work import SOURCE_CHANGED, HostWork, execution_id
 from actors.sources.deadline import hanging_up_once, within
 from actors.sources.prometheus import MetricsSource
+from core.addresses import as_address
 from core.errors import SourceFailure
 from core.hosts.config import COLLECT
 from core.hosts.retention import KeptRows, Retention
-from core.hosts.series import as_address
 from core.hosts.summary import Counts, region_verdict
 from core.messages import Message, Phrase
 from db.app import transaction

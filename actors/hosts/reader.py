@@ -8,6 +8,7 @@ import xxhash
 
 from actors.hosts.spool import Spool, encode
 from actors.sources.prometheus import MetricsSource
+from core.addresses import as_address
 from core.errors import SourceFailure
 from core.hosts import series
 from core.hosts.retention import Retention
@@ -76,7 +77,7 @@ class Reading:
         self._keep(host.row, host.time)
         if host.report is None:
             self.errors[host.row.ip_addr] = host.row.error
-        elif not series.as_address(host.report.address):
+        elif not as_address(host.report.address):
             self.counts.add_error += 1
         elif host.report.address not in self.digests:
             self.digests[host.report.address] = 0

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from actors.engine.work import Assignment, Attempt
 from actors.refresh import steps
-from actors.refresh.steps import Checked, Finding, Gone, Listed
+from actors.refresh.steps import Checked, Found, Gone, Listed
 from actors.sources.base import Declined, Source
 from actors.sources.deadline import TimedOut, hanging_up_once, within
 from core.dns import Record
@@ -43,11 +43,11 @@ class Reader:
         self._lanes = lanes
         self._accept_empty = job.options["accept_empty"]
 
-    def __call__(self, attempt: Attempt) -> Finding:
+    def __call__(self, attempt: Attempt) -> Found:
         with hanging_up_once(attempt.unwanted if self._source.bears_hanging_up else None):
             return self._perform(attempt)
 
-    def _perform(self, attempt: Attempt) -> Finding:
+    def _perform(self, attempt: Attempt) -> Found:
         if attempt.seconds_left is None:
             with within(self._job.options["connect_seconds"]):
                 return self._check() if attempt.step == steps.CHECK else self._tidy()
@@ -66,7 +66,7 @@ class Reader:
             self._source.check()
         return Checked(self._source.legacy, self._source.needs_tidying)
 
-    def _tidy(self) -> Finding:
+    def _tidy(self) -> Found:
         # The snapshot is complete without it.
         with suppress(SourceFailure):
             self._source.tidy()

@@ -31,7 +31,7 @@ class Gone(NamedTuple):
     target: Known
 
 
-Finding = Checked | Listed | Read | Skip | Gone | None
+Found = Checked | Listed | Read | Skip | Gone | None
 
 
 def read_unit(target: Known, marker: str | None = None, **flags: bool) -> NewUnit:

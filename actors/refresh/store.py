@@ -7,7 +7,7 @@ from actors import health
 from actors.engine.advance import CANCELLED, wake_lanes
 from actors.engine.work import Assignment, Outcome
 from actors.refresh import steps
-from actors.refresh.steps import Checked, Finding, Gone, Listed
+from actors.refresh.steps import Checked, Found, Gone, Listed
 from actors.sources.deadline import NO_ANSWER
 from core.messages import Message, Phrase
 from core.rows import Description
@@ -29,7 +29,7 @@ MASS_REMOVAL = {
 }
 
 
-def store(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
+def store(job: Assignment, outcomes: Sequence[Outcome[Found]]) -> None:
     # A read that was called off says nothing about its target.
     outcomes = [outcome for outcome in outcomes if outcome.failure != CANCELLED()]
     for outcome in outcomes:
@@ -39,7 +39,7 @@ def store(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
         _store_reads(job, reads)
 
 
-def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Finding]) -> None:
+def _store_server_step(job: Assignment, server: Server, outcome: Outcome[Found]) -> None:
     found, began_at = outcome.value, outcome.attempt.began_at
     seconds = (now() - began_at).total_seconds()
     was_tried = outcome.attempt.by_lane and not job.options["skip_health_check"]
@@ -73,7 +73,7 @@ def store_listing(job: Assignment, server: Server, listed: Sequence[Description]
     remove_gone(job, [target for target in unlisted if target.id not in excluded], at)
 
 
-def _store_reads(job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
+def _store_reads(job: Assignment, outcomes: Sequence[Outcome[Found]]) -> None:
     reads = [outcome.value for outcome in outcomes if isinstance(outcome.value, Read)]
     failures: dict[int, tuple[Message, datetime]] = {}
     tallies = targets.store_reads(reads) if reads else {}

@@ -1,35 +1,27 @@
 """Refreshes, as the engine sees them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from actors.engine.work import Assignment, Outcome, Work
 from actors.refresh import progress
 from actors.refresh.reader import Reader
-from actors.refresh.steps import Finding
+from actors.refresh.steps import Found
 from actors.refresh.store import store
-from actors.servers import DELETED
-from actors.sources import connect
-from core.errors import SourceFailure
+from actors.servers import connected
 from core.messages import Message, Phrase
-from db import servers
-from db.app import transaction
 from db.models.tasks import Job, Task, Unit
 
 TARGETS_FAILED = Phrase("targets_failed", "{failed} of {total} could not be refreshed. {target}: {reason}")
 
 
-class Refresh(Work[Finding]):
+class Refresh(Work[Found]):
     @contextmanager
     def open(self, job: Assignment) -> Iterator[Reader]:
-        with transaction():
-            server = servers.find(job.resource)
-        if server is None:
-            raise SourceFailure(DELETED())
-        with closing(connect(server.endpoint)) as source:
+        with connected(job.resource) as (server, source):
             yield Reader(job, source, server.concurrency or job.options["lanes"][server.role])
 
-    def settle(self, job: Assignment, outcomes: Sequence[Outcome[Finding]]) -> None:
+    def settle(self, job: Assignment, outcomes: Sequence[Outcome[Found]]) -> None:
         store(job, outcomes)
 
     def verdict(self, job: Job, failed: Sequence[Unit]) -> Message | None:

@@ -6,7 +6,16 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from msgspec.structs import replace
 
-from core.dns import IPV4_REVERSE, IPV6_REVERSE, Record, Zone, addresses, full_name, listed_name, reverse_network
+from core.dns import (
+    IPV4_REVERSE,
+    Record,
+    Zone,
+    addresses,
+    full_name,
+    is_reverse,
+    listed_name,
+    reverse_network,
+)
 from core.edits.text import clean_text
 from core.errors import Conflict, Invalid
 from core.messages import Phrase
@@ -52,7 +61,7 @@ _QUOTED_STRINGS = re.compile(r'"[^"]*"(?: *"[^"]*")*')
 
 def new_zone(name: str = "", reverse: bool = False, type: str = "", dynamic_update: str = "") -> Zone:
     name = clean_text(name, "name", ZONE_TEXT).strip(".")
-    reverse = reverse or name.lower().endswith((IPV4_REVERSE, IPV6_REVERSE))
+    reverse = reverse or is_reverse(name)
     if not (clean := _reverse_zone_name(name) if reverse else _ascii_name(name)):
         raise Invalid(REVERSE_NAME() if reverse else ZONE_NAME(), field="name")
     updates = _choice(dynamic_update, ("None", "Secure", "Nonsecure"), "dynamicUpdate")
@@ -63,10 +72,9 @@ def new_record(zone: str, name: str = "", type: str = "", value: str = "", ttl: 
     """A TTL of 0 or less stands for the default."""
     typed = {"name": name, "type": type.upper(), "value": value}
     name, type, value = (_required(text, field) for field, text in typed.items())
-    is_reverse = zone.lower().endswith((IPV4_REVERSE, IPV6_REVERSE))
-    if is_reverse and type in ("A", "AAAA", "MX", "SRV"):
+    if is_reverse(zone) and type in ("A", "AAAA", "MX", "SRV"):
         raise Conflict(NOT_IN_REVERSE(type=type), field="type")
-    if type == "PTR" and not is_reverse:
+    if type == "PTR" and not is_reverse(zone):
         raise Conflict(NOT_IN_FORWARD(), field="type")
     return Record(typed_name(zone, name, type), type, _value(zone, type, value), _ttl(ttl, DEFAULT_TTL))
 
@@ -140,7 +148,7 @@ def _reverse_zone_name(name: str) -> str:
         host_labels, rest = divmod(address.max_prefixlen - int(bits), step)
         is_network = not rest and host_labels > 0 and set(labels[:host_labels]) == {"0"}
         name = ".".join(labels[host_labels:]) if is_network else ""
-    name += "" if name.endswith((IPV4_REVERSE, IPV6_REVERSE)) else IPV4_REVERSE
+    name += "" if is_reverse(name) else IPV4_REVERSE
     return name if _REVERSE_ZONE.fullmatch(name) and reverse_network(name) else ""
 
 

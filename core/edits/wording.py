@@ -8,6 +8,7 @@ from core.dhcp import Exclusion, Lease, Reservation, Scope
 from core.dns import Record, Zone
 from core.messages import Phrase
 from core.rows import Row
+from core.spelling import camel_case
 
 TOGGLE = "scopes.toggle"
 
@@ -56,4 +57,4 @@ def spelled(row: Row) -> str:
 
 def api_fields(row: Row) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(row)
-    return {name[0] + name.title().replace("_", "")[1:]: value for name, value in fields.items()}
+    return {camel_case(name): value for name, value in fields.items()}

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from core.addresses import as_address
 from core.errors import Invalid
 from core.hosts.rows import os_type
-from core.hosts.series import as_address
 from core.messages import Phrase
 from core.spreadsheets import Column, read_csv
 

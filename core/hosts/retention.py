@@ -6,8 +6,9 @@ from ipaddress import ip_address
 from itertools import groupby
 from typing import NamedTuple
 
+from core.addresses import as_address
 from core.hosts.rows import RawRow, instance_name
-from core.hosts.series import FAILED, PROCESS_GAUGE, as_address
+from core.hosts.series import FAILED, PROCESS_GAUGE
 
 BUCKET = "raw_data"
 _KEY_BYTES = 64

@@ -8,8 +8,9 @@ from unicodedata import normalize
 
 import msgspec
 
+from core.addresses import as_address
 from core.dhcp import mac_digits
-from core.hosts.series import PROCESS_GAUGE, Labels, as_address
+from core.hosts.series import PROCESS_GAUGE, Labels
 from core.redaction import redact
 
 LONGEST_ERROR = 500

@@ -1,11 +1,11 @@
 """The series that collectors publish, and which of them belong to a host's newest round."""
 
 from collections.abc import Iterable
-from functools import lru_cache
-from ipaddress import ip_address
 from typing import NamedTuple
 
 import msgspec
+
+from core.addresses import as_address
 
 HOST_GAUGE = "host_info_gauge"
 PROCESS_GAUGE = "host_proc_usage_info_gauge"
@@ -96,17 +96,3 @@ def spans_around(times: Iterable[float], most: int = 6) -> list[tuple[float, flo
         for first, end in zip([0, *cuts], [*cuts, len(ordered)], strict=True)
         if ordered
     ][::-1]
-
-
-def as_address(text: str) -> str | None:
-    """One spelling per address. None if the text is no address."""
-    return _as_address(text) if len(text) < 64 and "%" not in text else None
-
-
-@lru_cache(maxsize=1 << 16)
-def _as_address(text: str) -> str | None:
-    try:
-        address = ip_address(text.strip())
-    except ValueError:
-        return None
-    return str(getattr(address, "ipv4_mapped", None) or address)

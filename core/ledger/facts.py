@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from core.changes import is_renewal, kind_name
 from core.dhcp import NEVER, Exclusion, Lease, Scope
 from core.dns import Record, without_serial
+from core.ledger.changes import is_renewal, kind_name
 from core.ledger.versions import AFTER, BEFORE, CERTAINTIES, OBSERVED, UNCERTAIN, UNKNOWN, Version
 from core.rows import Description
 

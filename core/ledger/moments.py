@@ -4,13 +4,12 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
 from core.errors import Invalid
 from core.messages import Phrase
+from core.times import zone_named
 
 UNREADABLE = Phrase(
     "invalid_time", "{text} cannot be read as a time. Write 2026-03-31 14:30, yesterday 14:30 or 2 hours ago."
@@ -50,9 +49,10 @@ _SPELLINGS = (
 
 
 def parse_zone(name: str) -> tzinfo:
-    if (known := _zones().get(name.strip().lower())) is None:
-        raise Invalid(UNKNOWN_ZONE(zone=name))
-    return ZoneInfo(known)
+    try:
+        return zone_named(name)
+    except KeyError:
+        raise Invalid(UNKNOWN_ZONE(zone=name)) from None
 
 
 def parse_moment(typed: str, zone: tzinfo, now: datetime, *, clock: time | None = None) -> datetime:
@@ -129,8 +129,3 @@ def _read(text: str, typed: str, now: datetime, clock: time | None) -> datetime:
             swapped = one.replace(month=one.day, day=one.month)
             raise Invalid(DAY_OR_MONTH(text=typed, one=str(one.date()), other=str(swapped.date())))
     return one
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones()}

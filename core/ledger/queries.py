@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from contextlib import suppress
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import ip_network
 from typing import NamedTuple
 
+from core.addresses import Network, unmapped, without_port
 from core.dhcp import mac_digits
 from core.dns import reverse_network
 from core.errors import Invalid
@@ -15,10 +16,8 @@ EMPTY = Phrase("invalid_query", "Type an address, a range such as 10.0.0.0/24, a
 BAD_RANGE = Phrase("invalid_query.range", "{text} is no valid range. Write one as 10.0.0.0/24 or 2001:db8::/48.")
 BAD_ADDRESS = Phrase("invalid_address", "This is no IPv4 or IPv6 address.")
 
-Network = IPv4Network | IPv6Network
 
 FEWEST_MAC_DIGITS = 4
-_WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
 _IPV4_START = re.compile(r"\d{1,3}(\.\d{1,3}){1,2}(\.\*?)*|\d{1,3}(\.\*?)+", re.ASCII)
 
 
@@ -67,8 +66,7 @@ def _plain(text: str) -> str:
 
 
 def _network(text: str) -> Network | None:
-    if with_port := _WITH_PORT.fullmatch(text):
-        text = with_port[1] or with_port[2]
+    text = without_port(text)
     if _IPV4_START.fullmatch(text):
         octets = re.findall(r"\d+", text)
         text = ".".join([*octets, "0", "0", "0"][:4]) + f"/{8 * len(octets)}"
@@ -77,6 +75,5 @@ def _network(text: str) -> Network | None:
         text = re.sub(r"\b0+(?=\d)", "", text).removesuffix(".")
     with suppress(ValueError):
         network = ip_network(re.sub(r"%[^/]*", "", text) if ":" in text else text, strict=False)
-        mapped = network.num_addresses == 1 and getattr(network.network_address, "ipv4_mapped", None)
-        return ip_network(mapped) if mapped else network
+        return ip_network(unmapped(network.network_address)) if network.num_addresses == 1 else network
     return None

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, RowMapping, Select, Text, cast, func, literal_column, select, update
 
-from core.errors import NotFound
 from core.findings import DISMISSED, OPEN
 from core.messages import Phrase
 from core.times import now
@@ -18,6 +17,7 @@ from db.findings.working import is_trusted
 from db.models.findings import Finding
 from db.models.snapshots import Target
 from db.paging import Listing
+from db.statements import one_row
 
 NOT_FOUND = Phrase("finding_not_found", "There is no such finding. It may have cleared.")
 UPDATED = Phrase("event.findings_updated", "The findings were updated")
@@ -87,9 +87,7 @@ def counts(kinds: Collection[str]) -> dict[str, Count]:
 
 
 def get(kinds: Collection[str], finding_id: uuid.UUID) -> RowMapping:
-    if finding := db.session.execute(view(kinds).where(Finding.id == finding_id)).mappings().first():
-        return finding
-    raise NotFound(NOT_FOUND())
+    return one_row(view(kinds).where(Finding.id == finding_id), NOT_FOUND)
 
 
 def set_dismissed(kinds: Collection[str], finding_id: uuid.UUID, caller: Caller, *, dismissed: bool) -> RowMapping:

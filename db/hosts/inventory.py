@@ -5,11 +5,10 @@ from typing import Any
 
 from sqlalchemy import Select, Text, func, literal_column, select
 
-from core.errors import NotFound
 from core.messages import Phrase
-from db.app import db
 from db.models.hosts import Host, Region, processes
 from db.paging import Listing
+from db.statements import one_row
 
 NOT_FOUND = Phrase("host_not_found", "There is no such host.")
 
@@ -39,9 +38,7 @@ def view(*, with_errors: bool = False) -> Select[Any]:
 
 
 def describe(host_id: int, *, with_errors: bool = False) -> Any:
-    if host := db.session.execute(view(with_errors=with_errors).where(Host.id == host_id)).mappings().first():
-        return host
-    raise NotFound(NOT_FOUND())
+    return one_row(view(with_errors=with_errors).where(Host.id == host_id), NOT_FOUND)
 
 
 def listing(region_id: uuid.UUID | None = None, status: str | None = None, *, with_errors: bool = False) -> Listing:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 
+from core.addresses import as_address
 from core.hosts.rows import HostReport, RawRow, listening_ports
-from core.hosts.series import as_address
 from db.app import sql, to_json
 from db.copy import copy_rows
 from db.models.hosts import processes
+from db.statements import array_of
 
 
 def store_reports(
@@ -38,7 +39,7 @@ def replace_processes(
     hosts: Mapping[str, int], digest_of: Callable[[str], int | None], batches: Iterable[Sequence[RawRow]]
 ) -> None:
     """Give these hosts, by address and id, those of the processes that are theirs."""
-    sql("DELETE FROM host_processes WHERE host_id = ANY(%(ids)s::bigint[])", ids=_array(hosts.values()))
+    sql("DELETE FROM host_processes WHERE host_id = ANY(%(ids)s::bigint[])", ids=array_of(hosts.values()))
     for batch in batches:
         rows = [row for row in batch if row.ip_addr in hosts]
         columns: dict[str, Sequence[object]] = {
@@ -57,8 +58,8 @@ def replace_processes(
             SELECT coalesce(jsonb_agg(to_jsonb(p) ORDER BY ports, name, exe), '[]') FROM (
                 SELECT DISTINCT name, exe, ports FROM host_processes WHERE host_id = h.id AND ports <> '{}') p)
         FROM unnest(%(ids)s::bigint[], %(digests)s::bigint[]) changed(id, digest) WHERE h.id = changed.id""",
-        ids=_array(hosts.values()),
-        digests=_array(map(digest_of, hosts)),
+        ids=array_of(hosts.values()),
+        digests=array_of(map(digest_of, hosts)),
     )
 
 
@@ -140,11 +141,6 @@ def forget(region_id: uuid.UUID, host_id: int | None = None) -> None:
     )
 
 
-def _array(numbers: Iterable[int | None]) -> str:
-    """As one literal, which PostgreSQL parses far faster than a list of expressions."""
-    return "{" + ",".join(map(str, numbers)) + "}"
-
-
 @lru_cache(maxsize=1024)
 def _port_array(ports: str) -> str:
-    return _array(listening_ports(ports))
+    return array_of(listening_ports(ports))

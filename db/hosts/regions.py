@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Select, func, select
-from sqlalchemy.exc import IntegrityError
 
-from core.errors import Conflict, NotFound
+from core.errors import NotFound
 from core.hosts.expected import Expected
 from core.hosts.regions import MetricsEndpoint
 from core.messages import Phrase
@@ -15,6 +14,7 @@ from core.secrets import decrypt
 from db.app import db, sql, to_json
 from db.models.hosts import ExpectedHost, Host, Region
 from db.paging import Listing
+from db.statements import one_row, save_unique
 
 NOT_FOUND = Phrase("region_not_found", "There is no such region.")
 NAME_EXISTS = Phrase("region_name_exists", "A region with this name exists already.")
@@ -43,11 +43,7 @@ def endpoint(region: Region) -> MetricsEndpoint:
 
 
 def save(region: Region) -> None:
-    db.session.add(region)
-    try:
-        db.session.flush()
-    except IntegrityError:
-        raise Conflict(NAME_EXISTS(), field="name") from None
+    save_unique(region, NAME_EXISTS, "name")
 
 
 def view() -> Select[Any]:
@@ -61,9 +57,7 @@ def view() -> Select[Any]:
 
 
 def describe(region_id: uuid.UUID) -> Any:
-    if region := db.session.execute(view().where(Region.id == region_id)).mappings().first():
-        return region
-    raise NotFound(NOT_FOUND())
+    return one_row(view().where(Region.id == region_id), NOT_FOUND)
 
 
 def listing() -> Listing:

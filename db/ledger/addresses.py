@@ -5,13 +5,14 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
+from core.addresses import Network
 from core.dhcp import Exclusion
 from core.dns import Zone
 from core.ledger.answers import NOT_COVERED, Answer, Coverage, answer_at
 from core.ledger.facts import Fact, once_each
-from core.ledger.queries import Network
 from core.ledger.timeline import Period, periods_of
 from core.ledger.versions import REGION, Host, Version, least_certain
+from core.permissions import INSPECT_HOSTS
 from core.times import now
 from db.ledger.hosts import current_hosts, host_periods
 from db.ledger.sources import Edge, edges_at
@@ -36,7 +37,7 @@ def address_view(address: Network, at: datetime | None, permissions: Collection[
     versions = finder.versions()
     latest = [] if at else [version for version in versions if version.until is None]
     if PERMISSIONS[Host] in permissions:
-        listeners = "hosts.inspect" in permissions
+        listeners = INSPECT_HOSTS in permissions
         versions += host_periods(_AT_ADDRESS, params, moment, listeners=listeners)
         latest += [] if at else current_hosts(_AT_ADDRESS, params, listeners=listeners)
 

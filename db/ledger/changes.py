@@ -19,8 +19,7 @@ from sqlalchemy import (
     true,
 )
 
-from core.changes import FIRST_SYNC, SERVER, Change, kind_name
-from core.errors import NotFound
+from core.ledger.changes import FIRST_SYNC, SERVER, Change, kind_name
 from core.messages import Phrase
 from db.app import db
 from db.ledger.authors import author_of_change
@@ -29,6 +28,7 @@ from db.models.changes import LoggedChange
 from db.models.servers import Server
 from db.models.snapshots import ROW_TABLES, Target
 from db.paging import Listing
+from db.statements import one_row
 
 NOT_FOUND = Phrase("change_not_found", "There is no such change.")
 
@@ -97,9 +97,7 @@ def listing(filters: Filters, permissions: Collection[str], q: str) -> Listing:
 
 def get(change_id: int, permissions: Collection[str]) -> RowMapping:
     view = _view().where(LoggedChange.id == change_id, *_permitted(permissions))
-    if entry := db.session.execute(view).mappings().first():
-        return entry
-    raise NotFound(NOT_FOUND())
+    return one_row(view, NOT_FOUND)
 
 
 def of_same_read(entry: RowMapping) -> list[Change]:

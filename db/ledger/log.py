@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterable
 from datetime import datetime
 
-from core.changes import FIRST_SYNC, SERVER, Change, kind_name
+from core.ledger.changes import FIRST_SYNC, SERVER, Change, kind_name
 from core.rows import Description, Row
 from db.app import sql, to_json
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from core.addresses import Network
 from core.dhcp import Exclusion, Lease, Reservation, Scope
 from core.dns import Record, Zone
-from core.ledger.queries import Network
 from core.ledger.versions import Host, Version
 from core.rows import Row
 from db.app import sql
 from db.ledger.sources import load_sources, next_read
+from db.statements import columns_of
 
 # What a caller must be allowed, to see each kind of row.
 PERMISSIONS: dict[type[Row], str] = {
@@ -69,7 +70,7 @@ class Finder:
         order = f"ORDER BY {lookup.order}" if lookup.order else ""
         # OFFSET keeps the test of each row's reads out of a scan, which can then run in parallel.
         return f"""(SELECT target_id, id, since, {"until" if past else "NULL::timestamptz"}, renewed_at,
-                host({_ADDRESSES.get(kind, "NULL")}), {", ".join(kind.__struct_fields__)}
+                host({_ADDRESSES.get(kind, "NULL")}), {columns_of(kind)}
             FROM (SELECT * FROM {kind.kind}{"_history" if past else ""} WHERE ({lookup.condition}) {unended}
                 {"OFFSET 0" if is_moment and not order else ""}) r {_AROUND if is_moment else ""}
             {order} LIMIT %(most)s)"""

@@ -24,7 +24,6 @@ REFUSED = "refused"
 FAILED = "failed"
 # It was sent, and the server has not been read since.
 UNKNOWN = "unknown"
-UNFINISHED = (QUEUED, RUNNING)
 
 KINDS = {kind.kind: kind for kind in ROW_TABLES}
 

@@ -1,5 +1,7 @@
 import click
 
+from core.addresses import bracketed
+
 
 @click.command("host-exporter")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
@@ -26,7 +28,7 @@ def host_exporter(host: str, port: int, address: str | None, instance_id: str | 
         port = serve(host, port, known_as, (instance_id or "").strip())
     except (OSError, UnicodeError) as error:
         raise click.ClickException(f"Cannot listen on {host}, port {port}: {error}") from None
-    click.echo(f"Serving http://{f'[{host}]' if ':' in host else host}:{port}/metrics")
+    click.echo(f"Serving http://{bracketed(host)}:{port}/metrics")
     try:
         # Unlike waiting for a thread, sleeping can be interrupted on Windows.
         while True:

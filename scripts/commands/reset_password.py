@@ -12,12 +12,12 @@ def reset_password(username: str, ask: bool) -> None:
     Ends the user's logins and revokes its API tokens. Works whether or not Netledger is running.
     """
     from actors import users
-    from db.audit import Caller
+    from db.audit import COMMAND_LINE
     from scripts.launcher.maintenance import home_database
 
     password = click.prompt("Password", hide_input=True, confirmation_prompt=True) if ask else secrets.token_urlsafe(12)
     with home_database():
-        revoked = users.reset_password(username, password, Caller(None, "(command line)", None))
+        revoked = users.reset_password(username, password, COMMAND_LINE)
     click.echo(
         f"The password of {username} is changed." if ask else f"Sign in as {username} with the password {password}"
     )

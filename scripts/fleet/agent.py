@@ -8,7 +8,8 @@ from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, TypeVar
 
-from scripts.fleet.faults import MEBIBYTE, Failure, Fault, Gate, Moment
+from core.config import MEGABYTE
+from scripts.fleet.faults import Failure, Fault, Gate, Moment
 from scripts.fleet.routing import Match, Router
 from scripts.fleet.server import Dropped, Exchange
 from scripts.fleet.traffic import Traffic
@@ -67,7 +68,7 @@ class Agent(ABC):
         target: str | None = None,
         times: int | None = None,
         location: str = "",
-        size: int = 300 * MEBIBYTE,
+        size: int = 300 * MEGABYTE,
         interval: float = 0.1,
     ) -> Failure:
         """Spoil calls until the result is released. Of several faults that match a call, the oldest applies."""

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal
 
+from core.config import MEGABYTE
 from scripts.fleet.server import Dropped, Exchange
 from scripts.fleet.wire import HTML, JSON, Call, Reply, success
 
-MEBIBYTE = 1 << 20
 LIST_START = b'{"success":true,"data":['
 LIST_END = b'],"requestId":"0"}'
 
@@ -128,7 +128,7 @@ class Failure(Rule):
                 self._pad(exchange, _last(reply), body)
             case Fault.ENDLESS:
                 exchange.connection.sendall(reply.head("Transfer-Encoding: chunked") + _chunk(LIST_START))
-                padding = _chunk(b" " * MEBIBYTE)
+                padding = _chunk(b" " * MEGABYTE)
                 while not self.released.is_set():
                     exchange.connection.sendall(padding)
             case _:
@@ -144,8 +144,8 @@ class Failure(Rule):
     def _pad(self, exchange: Exchange, reply: Reply, body: bytes) -> None:
         size = max(self.size, len(body))
         exchange.connection.sendall(reply.head(f"Content-Length: {size}") + body)
-        padding = b" " * MEBIBYTE
-        for left in range(size - len(body), 0, -MEBIBYTE):
+        padding = b" " * MEGABYTE
+        for left in range(size - len(body), 0, -MEGABYTE):
             exchange.connection.sendall(padding[:left])
 
 
@@ -172,6 +172,6 @@ def _chunk(content: bytes) -> bytes:
 
 def _gzip_bomb(size: int) -> bytes:
     packer = zlib.compressobj(wbits=31)
-    padding = b" " * MEBIBYTE
-    pieces = [LIST_START, *[padding] * -(-size // MEBIBYTE), LIST_END]
+    padding = b" " * MEGABYTE
+    pieces = [LIST_START, *[padding] * -(-size // MEGABYTE), LIST_END]
     return b"".join(map(packer.compress, pieces)) + packer.flush()

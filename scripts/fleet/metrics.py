@@ -9,7 +9,8 @@ from urllib.parse import parse_qs
 
 import msgspec
 
-from scripts.fleet.faults import MEBIBYTE, Failure, Fault, Gate
+from core.config import MEGABYTE
+from scripts.fleet.faults import Failure, Fault, Gate
 from scripts.fleet.server import Exchange
 from scripts.fleet.wire import JSON, TEXT, Call, Reply
 
@@ -80,7 +81,7 @@ class Region:
     def forget(self, before: float = float("inf")) -> None:
         self._pushes = [push for push in self._pushes if push.at >= before]
 
-    def fail(self, fault: Fault, *, times: int | None = None, size: int = 300 * MEBIBYTE) -> Failure:
+    def fail(self, fault: Fault, *, times: int | None = None, size: int = 300 * MEGABYTE) -> Failure:
         """As an agent's, with the faults that are about HTTP."""
         failure = Failure(fault=fault, route=None, target=None, times=times, location=self.url, size=size, interval=0.1)
         self._failures.append(failure)

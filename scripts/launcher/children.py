@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import requests
 
+from core.addresses import local_url
 from scripts.launcher.errors import LaunchError
 from scripts.launcher.guard import run_guarded
 from scripts.launcher.logs import Log
@@ -57,9 +58,7 @@ def allow_many_connections() -> None:
 
 
 def address_of(listener: socket.socket) -> str:
-    host, port, *_ = listener.getsockname()
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return local_url(*listener.getsockname()[:2])
 
 
 class Web(Process):

@@ -12,12 +12,13 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import IO
 
+from core.config import MEGABYTE
 from core.logs import FORMATTER
 
 logger = logging.getLogger("netledger.launcher")
 logger.addHandler(logging.NullHandler())
 
-FILE_BYTES = 10 * 1024 * 1024
+FILE_BYTES = 10 * MEGABYTE
 # Anything but a routine line of Python's logging, so that a bare traceback is shown too.
 NOT_ROUTINE = re.compile(r"^(?!.{0,120}\b(INFO|DEBUG)\b).*\S")
 

@@ -19,6 +19,8 @@ from webapp.exports.lists import MEDIA_TYPES, FormatQuery, exportable
 View = Callable[..., Any]
 Decorating = Callable[..., Callable[[View], View]]
 
+CSV_BODY = {"required": True, "content": {"text/csv": {"schema": {"type": "string"}}}}
+
 
 class Parser(FlaskParser):
     DEFAULT_VALIDATION_STATUS = 400

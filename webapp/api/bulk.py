@@ -8,6 +8,7 @@ from sqlalchemy import RowMapping
 from actors.bulk import run, stored_plans
 from actors.bulk.dry_run import dry_run
 from core.bulk.outcomes import RESULTS, STATUSES, VERDICTS
+from core.config import MEGABYTE
 from core.messages import Message
 from core.servers import DHCP, DNS
 from core.spreadsheets import LARGEST_FILE
@@ -15,7 +16,7 @@ from db import bulk
 from db.app import db, transaction
 from db.paging import Page, PageRequest
 from webapp.access import caller, requires
-from webapp.api.base import Blueprint
+from webapp.api.base import CSV_BODY, Blueprint
 from webapp.api.changes import RowId
 from webapp.api.schemas import PageQuery, Schema, Sentence, Time, page_of
 from webapp.api.steps import PlannedStepSchema, described
@@ -86,13 +87,13 @@ def _add_routes(role: str, file_query: type[Schema]) -> None:
 
     @blueprint.post(path, endpoint=f"upload_{subject}")
     @requires(f"{subject}.manage")
-    @blueprint.doc(requestBody={"required": True, "content": {"text/csv": {"schema": {"type": "string"}}}})
+    @blueprint.doc(requestBody=CSV_BODY)
     @blueprint.arguments(file_query, location="query", as_kwargs=True)
     @blueprint.response(201, BulkChangeSchema)
     def upload(target_id: int | None = None) -> RowMapping:
         """Make a dry run of a CSV file. Nothing is sent"""
         # A little more, so that a file just past the limit is told what the limit is.
-        request.max_content_length = LARGEST_FILE + 2**20
+        request.max_content_length = LARGEST_FILE + MEGABYTE
         db.session.close()
         return bulk.get(dry_run(role, request.get_data(), target_id, caller(), Turns().give_way), [role])
 

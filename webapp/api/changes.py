@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from marshmallow import fields, validate
 from sqlalchemy import RowMapping
 
-from core.changes import ACTIONS
+from core.ledger.changes import ACTIONS
 from db.ledger import changes
 from db.paging import Page, PageRequest
 from webapp.access import ANY_USER, current_user, requires

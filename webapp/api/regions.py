@@ -12,12 +12,10 @@ from db.hosts import regions
 from db.models.servers import OFFLINE, ONLINE
 from db.paging import Page, PageRequest
 from webapp.access import caller, can, requires
-from webapp.api.base import Blueprint
+from webapp.api.base import CSV_BODY, Blueprint
 from webapp.api.schemas import OK, OkSchema, PageQuery, Schema, Sentence, Text, Time, page_of
 
 blueprint = Blueprint("regions", "Where hosts are collected from, and which hosts are expected there")
-
-_CSV_BODY = {"required": True, "content": {"text/csv": {"schema": {"type": "string"}}}}
 
 
 class RegionSchema(Schema):
@@ -149,7 +147,7 @@ def replace_expected_hosts(given: dict[str, Any], region_id: uuid.UUID) -> dict[
 
 @blueprint.post("/regions/<uid:region_id>/hosts/import")
 @requires("hosts.manage")
-@blueprint.doc(requestBody=_CSV_BODY)
+@blueprint.doc(requestBody=CSV_BODY)
 @blueprint.response(200, ExpectedCountSchema)
 def import_expected_hosts(region_id: uuid.UUID) -> dict[str, int]:
     """Replace the list from CSV with the columns ip, name, osType and organization: the body, or a form's `file`"""

@@ -4,7 +4,7 @@ from marshmallow import fields, validate
 from actors import server_import
 from actors.server_import import CREATED, EXISTS, INVALID, NEW, Plan
 from webapp.access import caller, requires
-from webapp.api.base import Blueprint
+from webapp.api.base import CSV_BODY, Blueprint
 from webapp.api.schemas import Schema, Sentence
 
 blueprint = Blueprint("server_import", "Registering servers from a CSV file")
@@ -32,7 +32,7 @@ class ServerImportSchema(Schema):
 
 @blueprint.post("/servers/import")
 @requires("servers.manage")
-@blueprint.doc(requestBody={"required": True, "content": {"text/csv": {"schema": {"type": "string"}}}})
+@blueprint.doc(requestBody=CSV_BODY)
 @blueprint.arguments(ImportQuery, location="query", as_kwargs=True)
 @blueprint.response(200, ServerImportSchema)
 def import_servers(dry_run: bool) -> Plan:

@@ -13,11 +13,12 @@ import xlsxwriter
 from core.errors import Invalid
 from core.formulas import guard
 from core.messages import Phrase
+from core.spreadsheets import EXCEL_ROWS
 
 Cell = str | int | float | bool | None
 Rows = Iterable[Sequence[Cell]]
 
-XLSX_ROWS = 2**20 - 1
+XLSX_ROWS = EXCEL_ROWS - 1
 XLSX_CELL_LENGTH = 32_767
 _TURN_SECONDS = 0.01
 

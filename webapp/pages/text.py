@@ -1,9 +1,9 @@
 """Words and numbers as the reader's language writes them. What comes out is plain text, which Jinja escapes."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
+from core.dhcp import mac_with_colons
 from core.messages import Message, Phrase, translate
 from core.times import rfc3339
 from webapp import browser
@@ -31,8 +31,4 @@ def number(value: int) -> str:
     return f"{value:,}"
 
 
-def mac(digits: str) -> str:
-    return ":".join(re.findall("..?", digits))
-
-
-FILTERS: dict[str, Callable[..., Any]] = {"say": say, "number": number, "mac": mac, "rfc3339": rfc3339}
+FILTERS: dict[str, Callable[..., Any]] = {"say": say, "number": number, "mac": mac_with_colons, "rfc3339": rfc3339}

@@ -12,7 +12,7 @@ from actors.sources.axfr.text import parse_name
 from actors.sources.axfr.transfer import is_soa, question, require_success, serial_of, transfer
 from actors.sources.axfr.update import ABILITIES, send_update
 from actors.sources.base import Declined, Source
-from core.dns import IPV4_REVERSE, IPV6_REVERSE, Record, Zone
+from core.dns import Record, Zone, is_reverse
 from core.edits.changes import Abilities, Change
 from core.rows import Content
 from core.servers import Endpoint
@@ -47,7 +47,7 @@ class AxfrServer(Source):
 
     def list_targets(self) -> Sequence[Zone]:
         """DNS cannot list zones, or tell a primary from a secondary, so these are the registered ones."""
-        return [Zone(name, "Primary", name.endswith((IPV4_REVERSE, IPV6_REVERSE)), "None") for name in self._zones]
+        return [Zone(name, "Primary", is_reverse(name), "None") for name in self._zones]
 
     def marker(self, name: str) -> str | None:
         serial = self._serial(name)

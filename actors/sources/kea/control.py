@@ -54,8 +54,8 @@ class Control:
     def command(self, name: str, reply_type: type[T], arguments: Any = None, missing: Message | None = None) -> T:
         """The reply's arguments, which an empty result has too. `missing` explains a command that Kea lacks."""
         request = {"command": name, "service": ["dhcp4"]} | ({"arguments": arguments} if arguments else {})
-        # Kea refuses a content type with a charset.
         wait_for_turn(self._endpoint)
+        # Kea refuses a content type with a charset.
         with self._client.call("POST", "/", msgspec.json.encode(request), "application/json") as reply:
             raw = b"".join(reply.chunks)
         self._room -= len(raw)

@@ -17,7 +17,7 @@ LAB = Scope("10.0.0.0", "Lab", "", "10.0.0.0/24", "10.0.0.1", "10.0.0.10", "10.0
 def refused(function, *arguments, **typed):
     with pytest.raises(Refusal) as caught:
         function(*arguments, **typed)
-    return caught.value.message.code.partition(".")[0], caught.value.details["field"]
+    return caught.value.message.error_code, caught.value.details["field"]
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import csv
 import io
 
-from core.changes import Change
 from core.dhcp import Reservation
 from core.dns import Record
+from core.ledger.changes import Change
 from core.permissions import BUILTIN_ROLES
 from db.app import transaction
 from db.ledger import changes
