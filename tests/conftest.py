@@ -1,5 +1,7 @@
 """One real Netledger serves the whole run. Each test that asks for `api` or `database` finds it empty."""
 
+import socket
+
 import pytest
 from hypothesis import settings
 
@@ -10,6 +12,7 @@ from scripts.launcher.stack import Stack
 from tests.support.api import PASSWORD, Api
 from tests.support.database import Database
 from tests.support.events import EventStream
+from tests.support.hosts import Hosts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -96,3 +99,16 @@ def dhcp(fleet):
 def events(api):
     with EventStream(api) as stream:
         yield stream
+
+
+@pytest.fixture
+def hosts(api, fleet):
+    return Hosts(api, fleet)
+
+
+@pytest.fixture
+def closed_port():
+    """Ours for the test, and refusing every connection."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]

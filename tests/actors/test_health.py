@@ -8,16 +8,9 @@ import pytest
 from actors import watch
 from actors.broker import in_worker
 from db.runtime.client import client
-from scripts.fleet import Fault, Record
+from scripts.fleet import Fault
 from tests.support.audit import entries
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-def dns(fleet):
-    agent = fleet.add_dns("dc1")
-    agent.put_zone("corp.test", [Record("web", "A", "10.0.0.7")])
-    return agent
 
 
 @pytest.fixture
@@ -146,7 +139,7 @@ def test_the_check_before_a_sync_marks_offline_at_once_only_for_one_server(api, 
     server = api.register(dns)
     dns.fail(Fault.ERROR)
     assert (api.refresh()["status"], state(api, server)) == ("failed", ("Online", 1))
-    assert (api.run(f"/api/servers/{server['id']}/sync")["status"], state(api, server)) == ("failed", ("Offline", 2))
+    assert (api.sync(server)["status"], state(api, server)) == ("failed", ("Offline", 2))
     assert len(alerts(api)) == 1
     api.delete(f"/api/servers/{server['id']}")
     assert (alerts(api), client().keys("zonelease:runtime:agent-health:*")) == ([], [])

@@ -7,16 +7,16 @@ def send(api, text, **query):
     return api.send("POST", "/api/servers/import", data=text.encode(), params=query)
 
 
-def test_a_dry_run_judges_each_row_and_one_bad_row_refuses_the_file(api, dns):
+def test_a_dry_run_judges_each_row_and_one_bad_row_refuses_the_file(api, dns, closed_port):
     api.register(dns)
     text = HEADER + (
         f"DC1,dns,{dns.url}/\n"
-        "a,DHCP,http://127.0.0.1:1/a,hidden-key\n"
-        "A,DHCP,http://127.0.0.1:1/b\n"
+        f"a,DHCP,http://127.0.0.1:{closed_port}/a,hidden-key\n"
+        f"A,DHCP,http://127.0.0.1:{closed_port}/b\n"
         f"c,DNS,{dns.url}\n"
-        "d,DNS,http://user:hidden-password@127.0.0.1:1/d\n"
-        "e,DNS,http://127.0.0.1:1/e,,maybe\n"
-        "f,DNS,http://127.0.0.1:1/f,,,,51\n"
+        f"d,DNS,http://user:hidden-password@127.0.0.1:{closed_port}/d\n"
+        f"e,DNS,http://127.0.0.1:{closed_port}/e,,maybe\n"
+        f"f,DNS,http://127.0.0.1:{closed_port}/f,,,,51\n"
     )
     preview = send(api, text, dryRun=1)
     rows = preview.json()["rows"]
@@ -29,8 +29,8 @@ def test_a_dry_run_judges_each_row_and_one_bad_row_refuses_the_file(api, dns):
     assert len(api.items("/api/servers")) == 1
 
 
-def test_servers_are_read_only_unless_their_row_says_no_and_an_export_imports_as_it_was(api, dns):
-    text = HEADER + f'dc1,DNS,{dns.url},{dns.key},No\nns1,ＤＮＳ,dns://127.0.0.1：1,,,"b.test, A.test",４\n'
+def test_servers_are_read_only_unless_their_row_says_no_and_an_export_imports_as_it_was(api, dns, closed_port):
+    text = HEADER + f'dc1,DNS,{dns.url},{dns.key},No\nns1,ＤＮＳ,dns://127.0.0.1：{closed_port},,,"b.test, A.test",４\n'
     assert [row["outcome"] for row in send(api, text).json()["rows"]] == ["created", "created"]
 
     def servers():

@@ -1,16 +1,7 @@
 """Registering, testing, changing and deleting servers."""
 
-import pytest
-
-from scripts.fleet import Fault, Record
+from scripts.fleet import Fault
 from tests.support.audit import entries
-
-
-@pytest.fixture
-def dns(fleet):
-    agent = fleet.add_dns("dc1")
-    agent.put_zone("corp.test", [Record("web", "A", "10.0.0.7")])
-    return agent
 
 
 def probe(api, agent, **fields):

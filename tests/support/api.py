@@ -14,10 +14,13 @@ class Api(Client):
         """Start a task, and return it once it has ended."""
         return self.wait_for(self.post(path, **query))
 
+    def sync(self, server):
+        return self.run(f"/api/servers/{server['id']}/sync")
+
     def synced(self, agent, **fields):
         """Add a simulated agent and read it whole. Returns the server."""
         server = self.register(agent, **fields)
-        task = self.run(f"/api/servers/{server['id']}/sync")
+        task = self.sync(server)
         assert task["status"] == "completed", task
         return server
 

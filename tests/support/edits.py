@@ -1,7 +1,7 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.api import Api
+from tests.support.audit import entries
 
 READS = {"health", "zones", "records", "scopes", "scope", "details", "clear_cache"}
 
@@ -44,5 +44,4 @@ def in_background(api, method, path, body=None, **options):
 
 def audited(api):
     """The entries of edits, oldest first, each with its detail's fields."""
-    entries = [entry | json.loads(entry.get("detail") or "{}") for entry in api.items("/api/audit")]
-    return [entry for entry in reversed(entries) if "editId" in entry and "effect" in entry]
+    return [each | each["detail"] for each in entries(api) if {"editId", "effect"} <= each["detail"].keys()]

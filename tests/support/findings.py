@@ -16,7 +16,3 @@ def found(api, **query):
 def refreshed(api, **query):
     api.refresh()
     return found(api, **query)
-
-
-def sync(api, server):
-    return api.run(f"/api/servers/{server['id']}/sync")

@@ -1,7 +1,6 @@
 """Keys, passwords and tokens are used in every way, and then looked for wherever Netledger writes."""
 
 import base64
-import socket
 import subprocess
 
 import pytest
@@ -103,13 +102,6 @@ def redis_contents():
     redis = client()
     readers = {b"string": redis.get, b"stream": redis.xrange, b"hash": redis.hgetall, b"set": redis.smembers}
     return str([(key, readers.get(redis.type(key), str)(key)) for key in redis.scan_iter()]).encode()
-
-
-@pytest.fixture
-def closed_port():
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield held.getsockname()[1]
 
 
 @pytest.fixture

@@ -3,13 +3,6 @@ from contextlib import closing
 import psycopg2
 import pytest
 
-from tests.support.hosts import Hosts
-
-
-@pytest.fixture
-def hosts(api, fleet):
-    return Hosts(api, fleet)
-
 
 @pytest.fixture
 def other(stack, database):

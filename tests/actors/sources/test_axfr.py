@@ -17,14 +17,10 @@ ZONE = "corp.test"
 MANY = [f"host-{number} A 10.0.{number // 250}.{number % 250}" for number in range(3000)]
 
 
-def sync(api, server):
-    return api.run(f"/api/servers/{server['id']}/sync")
-
-
 def synced(api, bind, *zones, **fields):
     bind.start()
     server = api.post("/api/servers", registration(bind, *zones, **fields))
-    assert (task := sync(api, server))["status"] == "completed", task
+    assert (task := api.sync(server))["status"] == "completed", task
     return server
 
 
@@ -80,12 +76,12 @@ def test_a_zone_is_transferred_again_only_once_its_serial_has_changed(api, datab
     server = synced(api, bind, ZONE, agentUrl=relay.url)
     read_at = database.value("SELECT read_at FROM targets")
 
-    assert sync(api, server)["status"] == "completed"
+    assert api.sync(server)["status"] == "completed"
     assert relay.asked.count("AXFR") == 1
     assert database.value("SELECT read_at FROM targets") > read_at
 
     nsupdate(bind, ZONE, delete=[("web",)], add=[("web", 60, "A", "192.0.2.8")])
-    sync(api, server)
+    api.sync(server)
     assert rows(api) == {("web", "A", "192.0.2.8", 60)}
     assert database.rows("SELECT type, value FROM records_history") == [("A", "192.0.2.7")]
 
@@ -97,7 +93,7 @@ def test_a_change_under_the_same_serial_is_found(api, database, bind, occasion):
     bind.put_zone(ZONE, ["web A 192.0.2.8"])
     bind.kill()
     bind.start()
-    sync(api, server)
+    api.sync(server)
     assert rows(api) == {("web", "A", "192.0.2.7", 3600)}
 
     if occasion == "by hand":
@@ -106,7 +102,7 @@ def test_a_change_under_the_same_serial_is_found(api, database, bind, occasion):
         assert database.value("SELECT sum(cardinality(times)) FROM target_reads") == 2
     else:
         database.rows("UPDATE targets SET marked_at = marked_at - interval '23 hours 59 minutes'")
-        sync(api, server)
+        api.sync(server)
     assert rows(api) == {("web", "A", "192.0.2.8", 3600)}
 
 
@@ -123,7 +119,7 @@ def test_signing_a_zone_again_makes_no_history(api, database, bind):
     nsupdate(bind, ZONE, delete=[("web", "A")])
     nsupdate(bind, ZONE, add=[("web", 3600, "A", "192.0.2.7")])
     assert signatures() != before
-    assert sync(api, server)["status"] == "completed"
+    assert api.sync(server)["status"] == "completed"
     assert {each["type"] for each in api.records(ZONE)} == {"SOA", "NS", "A", "DNSKEY"}
     assert database.count("records_history") == 0
 
@@ -155,7 +151,7 @@ def test_each_failure_has_its_own_message_and_keeps_the_snapshot(api, bind, rela
     def fails_with(words, key=bind.key, **faults):
         vars(relay).update(faults)
         api.put(f"/api/servers/{server['id']}", {"apiKey": key})
-        task, zone = sync(api, server), api.zone(ZONE)
+        task, zone = api.sync(server), api.zone(ZONE)
         assert (task["status"], zone["syncStatus"]) == ("failed", "failed")
         assert words in task["payload"]["error"]
         assert words in zone["lastError"]
@@ -171,7 +167,7 @@ def test_each_failure_has_its_own_message_and_keeps_the_snapshot(api, bind, rela
     fails_with("not signed", on_transfer=without_the_last_signature)
     fails_with("not a well-formed", on_transfer=lambda number, wire: framed(wire[:-9]))
 
-    assert sync(api, server)["status"] == "completed"
+    assert api.sync(server)["status"] == "completed"
     assert api.zone(ZONE)["recordCount"] == 3001
 
 
@@ -184,14 +180,14 @@ def test_a_refused_or_unknown_zone_fails_alone(api, bind):
     bind.start()
     api.put(f"/api/servers/{server['id']}", {"zones": ["closed.test, corp.test", "a-typo.test"]})
 
-    failed = {each["target"]: each["error"] for each in sync(api, server)["failedTargets"]}
+    failed = {each["target"]: each["error"] for each in api.sync(server)["failedTargets"]}
     assert failed.keys() == {"closed.test", "a-typo.test"}
     assert "refused to transfer closed.test" in failed["closed.test"]
     assert "not authoritative for a-typo.test" in failed["a-typo.test"]
     assert rows(api, "closed.test") == rows(api) == {("web", "A", "192.0.2.7", 3600)}
 
     api.put(f"/api/servers/{server['id']}", {"zones": [ZONE]})
-    assert sync(api, server)["status"] == "completed"
+    assert api.sync(server)["status"] == "completed"
     assert [zone["name"] for zone in api.items("/api/dns/zones")] == [ZONE]
 
 

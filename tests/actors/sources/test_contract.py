@@ -173,11 +173,9 @@ def test_a_reply_past_the_size_cap_is_refused(served, monkeypatch):
         read(served)
 
 
-def test_a_closed_port_is_unreachable(served):
-    with socket.socket() as unlistening:
-        unlistening.bind(("127.0.0.1", 0))
-        with pytest.raises(SourceFailure, match="unreachable"):
-            read(served, url=at_port(served, unlistening.getsockname()[1]))
+def test_a_closed_port_is_unreachable(served, closed_port):
+    with pytest.raises(SourceFailure, match="unreachable"):
+        read(served, url=at_port(served, closed_port))
 
 
 def test_a_name_that_resolves_to_a_forbidden_address_is_not_even_connected_to(served, monkeypatch):

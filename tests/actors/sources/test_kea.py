@@ -24,13 +24,9 @@ def registration(kea, **fields):
     return {"name": "kea1", "role": "DHCP", "kind": "Kea", "agentUrl": kea.url, "apiKey": kea.key} | fields
 
 
-def sync(api, server):
-    return api.run(f"/api/servers/{server['id']}/sync")
-
-
 def synced(api, kea):
     server = api.post("/api/servers", registration(kea))
-    assert (task := sync(api, server))["status"] == "completed", task
+    assert (task := api.sync(server))["status"] == "completed", task
     return server
 
 
@@ -108,7 +104,7 @@ def test_leases_keep_their_states_and_a_change_makes_history(api, database, kea)
     assert database.rows("SELECT hostname FROM leases_history") == [("pc1.corp.test",)]
 
     kea.configure({"subnet4": [OFFICE]})
-    assert sync(api, server)["status"] == "completed"
+    assert api.sync(server)["status"] == "completed"
     assert api.in_scope("10.0.0.0", "leases") == []
 
 
@@ -128,7 +124,7 @@ def test_each_failure_has_its_own_message_and_keeps_the_snapshot(api, kea):
     def fails_with(words, key=kea.key):
         api.put(f"/api/servers/{server['id']}", {"apiKey": key})
         assert words in api.post("/api/servers/probe", registration(kea, apiKey=key))["detail"]
-        assert words in sync(api, server)["payload"]["error"]
+        assert words in api.sync(server)["payload"]["error"]
         assert len(api.in_scope("10.0.0.0", "leases")) == 1
 
     fails_with("refused the login", key="netledger:wrong")

@@ -6,7 +6,7 @@ import pytest
 
 from core.config import config
 from scripts.fleet import Fault, Lease, Record, Reservation
-from tests.support.findings import found, refreshed, sync
+from tests.support.findings import found, refreshed
 from tests.support.waiting import eventually
 
 GONE = Record("gone", "CNAME", "old.corp.test.")
@@ -31,9 +31,9 @@ def test_a_change_is_not_held_against_a_zone_that_was_read_before_it(api, apart)
     forward, reverse = apart
     forward.change_zone("corp.test", add=[Record("new", "A", "10.0.0.8"), Record("bare", "A", "10.0.0.9")])
     reverse.change_zone("0.0.10.in-addr.arpa", add=[Record("8", "PTR", "new.corp.test.")])
-    sync(api, forward.server)
+    api.sync(forward.server)
     assert found(api) == []
-    sync(api, reverse.server)
+    api.sync(reverse.server)
     assert found(api) == [("ptr_missing", "10.0.0.9")]
 
 
@@ -59,9 +59,9 @@ def test_a_lease_is_not_held_against_a_name_that_was_read_before_it(api, dns, dh
     dns.put_zone("corp.test", [Record("pc1", "A", "10.0.0.50")])
     names, leases = api.synced(dns), api.synced(dhcp)
     dhcp.change_scope("10.0.0.0", leases=[Lease("10.0.0.50", "02005e000002", "pc2")])
-    sync(api, leases)
+    api.sync(leases)
     assert found(api) == []
-    sync(api, names)
+    api.sync(names)
     assert found(api) == [("name_leased", "pc1.corp.test")]
 
 
@@ -75,14 +75,14 @@ def test_a_snapshot_in_trouble_raises_nothing_and_clears_nothing(api, database, 
 
     if trouble == "failed":
         reverse.fail(Fault.CUT_JSON, target="0.0.10.in-addr.arpa")
-        sync(api, reverse.server)
+        api.sync(reverse.server)
     elif trouble == "paused":
         api.put(path, api.get(path) | {"paused": True})
     else:
         database.rows("UPDATE targets SET read_at = read_at - %(age)s WHERE key <> 'corp.test'", age=timedelta(days=9))
         database.rows("UPDATE servers SET refresh_interval_minutes = 1440 WHERE name = 'reverse'")
     forward.change_zone("corp.test", add=[Record("bare-too", "A", "10.0.0.9")])
-    sync(api, forward.server)
+    api.sync(forward.server)
     found(api)
     # Even with no wait for a later read, it takes a snapshot that can be trusted.
     database.rows("UPDATE findings SET due_at = '2000-01-01'")

@@ -1,13 +1,7 @@
 import pytest
 import requests
 
-from scripts.fleet import Fleet, Lease, Record, Reservation
-
-
-@pytest.fixture
-def fleet():
-    with Fleet() as fleet:
-        yield fleet
+from scripts.fleet import Lease, Record, Reservation
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 import http.client
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
 
 from scripts.fleet import Fault, Record
+from tests.support.waiting import eventually
 
 RECORDS = "GET /dns/zones/corp.test/records"
 WEB = {"name": "web", "type": "A", "value": "10.0.0.1"}
@@ -18,13 +18,6 @@ def pool(fleet):
     with ThreadPoolExecutor(4) as pool:
         yield pool
         fleet.close()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 10
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def addresses(agent):
@@ -97,7 +90,7 @@ def test_an_endless_reply_ends_when_the_client_leaves(dns, call):
     agent.fail(Fault.ENDLESS)
     with call(agent, RECORDS, stream=True) as reply:
         assert len(reply.raw.read(5_000_000)) == 5_000_000
-    wait_until(lambda: agent.in_flight == 0)
+    eventually(lambda: agent.in_flight == 0)
 
 
 def test_a_redirect_leads_where_it_was_told_to(dns, call):
@@ -124,7 +117,7 @@ def test_a_legacy_dns_agent_keeps_a_health_check_waiting_behind_a_read(fleet, dn
     pool.submit(data, agent, RECORDS)
     assert gate.arrived.wait(10)
     pool.submit(data, agent, "GET /health")
-    wait_until(lambda: agent.in_flight == 2)
+    eventually(lambda: agent.in_flight == 2)
     data(other, "GET /health")
     assert not health_gate.arrived.is_set()
     gate.release()
@@ -142,7 +135,7 @@ def test_hanging_up_kills_a_modern_write_midway_but_not_a_legacy_one(fleet, dns,
     client.close()
     assert legacy or gate.abandoned.wait(10)
     gate.release()
-    wait_until(lambda: agent.in_flight == 0)
+    eventually(lambda: agent.in_flight == 0)
     assert addresses(agent) == left
 
 

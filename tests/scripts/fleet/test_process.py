@@ -1,12 +1,12 @@
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from scripts.fleet import FleetProcess
+from tests.support.waiting import eventually
 
 ABANDON_A_FLEET = """
 import os
@@ -39,7 +39,4 @@ def test_the_fleet_ends_with_its_parent():
     command = [sys.executable, "-c", ABANDON_A_FLEET]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[3]) as parent:
         pid = int(parent.stdout.readline())
-    deadline = time.monotonic() + 10
-    while is_running(pid):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    eventually(lambda: not is_running(pid))

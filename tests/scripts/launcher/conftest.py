@@ -1,47 +1,18 @@
 import os
 import signal
-import socket
 import subprocess
 import sys
-import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 import pytest
 
 from scripts.launcher.server import free_port
+from tests.support.waiting import eventually
 
 SETTINGS = ("DATABASE_URL", "DB_", "REDIS_", "SERVER_", "NETLEDGER_")
 KEPT = ("NETLEDGER_CACHE", "NETLEDGER_CONDA_CHANNEL")
-
-
-def _eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
-    return result
-
-
-def _alive(processes):
-    found = []
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                found.append(process)
-    return found
-
-
-@pytest.fixture
-def eventually():
-    return _eventually
-
-
-@pytest.fixture
-def alive():
-    """Filters a list of `psutil.Process`."""
-    return _alive
 
 
 @pytest.fixture
@@ -49,14 +20,6 @@ def home(tmp_path):
     """Closed to other users, with spaces, and far longer than a socket's path may be."""
     tmp_path.chmod(0o700)
     return tmp_path / ("a long name " * 10) / "家"
-
-
-@pytest.fixture
-def closed_port():
-    """Ours for the test, and refusing every connection."""
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
 
 
 @pytest.fixture
@@ -87,7 +50,7 @@ class Command:
         return self._output.read_text()
 
     def wait_for(self, text):
-        _eventually(lambda: text in self.output or self.process.poll() is not None, 180)
+        eventually(lambda: text in self.output or self.process.poll() is not None, 180)
         assert text in self.output
         return self
 

@@ -15,6 +15,7 @@ from scripts.launcher.postgres import Postgres
 from scripts.launcher.valkey import Valkey
 from tests.support.api import PASSWORD, Api
 from tests.support.receiver import Receiver
+from tests.support.waiting import eventually
 
 KEY = "the key that all machines share"
 
@@ -29,7 +30,7 @@ def shared(clean_environment, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def signed_in(eventually):
+def signed_in():
     def sign_in():
         with suppress(requests.ConnectionError, requests.Timeout):
             return Api(f"http://127.0.0.1:{os.environ['SERVER_PORT']}").sign_in("admin", PASSWORD)
@@ -57,9 +58,7 @@ def gunicorn():
     return f"gunicorn webapp.wsgi:app --no-control-socket -b 127.0.0.1:{os.environ['SERVER_PORT']}"
 
 
-def test_the_roles_work_together_and_whoever_is_left_reports_the_others(
-    shared, netledger, signed_in, dns, eventually, home
-):
+def test_the_roles_work_together_and_whoever_is_left_reports_the_others(shared, netledger, signed_in, dns, home):
     assert [each.process.wait(120) for each in [netledger("migrate"), netledger("migrate")]] == [0, 0]
     web, worker, scheduler = netledger("web"), netledger("worker", "--bulk", "1"), netledger("scheduler")
     api = signed_in()
@@ -96,7 +95,7 @@ def test_the_roles_work_together_and_whoever_is_left_reports_the_others(
     assert not home.exists()
 
 
-def test_the_libraries_own_commands_work(shared, netledger, plain, signed_in, dns, eventually):
+def test_the_libraries_own_commands_work(shared, netledger, plain, signed_in, dns):
     assert netledger("migrate").process.wait(120) == 0
     plain(gunicorn()), plain("dramatiq scripts.background -p 1"), plain("periodiq scripts.background")
     api = signed_in()
@@ -127,7 +126,7 @@ def test_a_process_that_does_not_fit_the_database_says_why(shared, netledger, pl
     assert "(9999) is newer" in netledger("web", **other).refusal()
 
 
-def test_a_web_server_that_starts_without_its_database_makes_the_check_later(shared, netledger, plain, eventually):
+def test_a_web_server_that_starts_without_its_database_makes_the_check_later(shared, netledger, plain):
     assert netledger("migrate").process.wait(120) == 0
     shared.stop()
     assert netledger("status").process.wait(120) == 3

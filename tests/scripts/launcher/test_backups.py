@@ -17,6 +17,7 @@ from scripts.launcher.postgres import Postgres
 from scripts.launcher.stack import Stack
 from tests.support.api import Api
 from tests.support.edits import in_background, writes
+from tests.support.waiting import eventually
 
 SNAPSHOT = ("targets", "records", "leases", "records_history", "users")
 
@@ -51,7 +52,7 @@ def mode(path):
 
 
 def test_a_running_netledger_moves_to_a_new_home_with_its_credentials_and_repeats_no_edit(
-    api, database, stack, fleet, dns, dhcp, run, netledger, home, tmp_path, eventually
+    api, database, stack, fleet, dns, dhcp, run, netledger, home, tmp_path
 ):
     dhcp.put_scope("10.0.1.0/24", name="tab\there \\N 办公室")
     server = api.synced(dns)

@@ -1,6 +1,7 @@
 import re
 
 from scripts.client import Client
+from tests.support.waiting import eventually
 
 
 def signed_in(demo):
@@ -9,7 +10,7 @@ def signed_in(demo):
     return Client(url).sign_in("admin", password)
 
 
-def test_the_demo_keeps_changing_in_its_own_home_and_starts_twice(netledger, home, closed_port, eventually):
+def test_the_demo_keeps_changing_in_its_own_home_and_starts_twice(netledger, home, closed_port):
     real = {"DATABASE_URL": f"postgresql://127.0.0.1:{closed_port}/x", "REDIS_URL": f"redis://127.0.0.1:{closed_port}"}
     demo = netledger("up", "--demo", **real)
     with signed_in(demo) as client:

@@ -4,6 +4,7 @@ import sys
 
 from scripts.launcher.logs import Log
 from scripts.launcher.process import Process
+from tests.support.waiting import eventually
 
 PROGRAM = """
 import logging
@@ -21,7 +22,7 @@ except ZeroDivisionError:
 """
 
 
-def test_the_file_gets_json_and_the_terminal_gets_the_trouble_in_words(tmp_path, caplog, eventually):
+def test_the_file_gets_json_and_the_terminal_gets_the_trouble_in_words(tmp_path, caplog):
     child = Process("child", [sys.executable, "-c", PROGRAM], os.environ, Log(tmp_path, "child"))
     child.spawn()
     eventually(lambda: not child.running and len(caplog.messages) == 2)

@@ -14,6 +14,8 @@ from scripts.launcher.errors import LaunchError
 from scripts.launcher.postgres import MAJOR, Postgres
 from scripts.launcher.programs import cache_folder, programs
 from scripts.launcher.valkey import Valkey
+from tests.support.processes import alive
+from tests.support.waiting import eventually
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 NOBODY = 65534
@@ -25,7 +27,7 @@ def run(url, sql):
         return cursor.fetchone() if cursor.description else None
 
 
-def test_committed_rows_outlast_a_kill_a_restart_and_a_later_start(home, alive, eventually):
+def test_committed_rows_outlast_a_kill_a_restart_and_a_later_start(home):
     with Postgres(home) as server:
         run(server.url, "CREATE TABLE kept AS SELECT 7 AS number")
         family = [psutil.Process(pid) for pid in server.pids]

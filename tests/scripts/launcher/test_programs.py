@@ -16,6 +16,8 @@ import pytest
 
 from scripts.launcher.errors import LaunchError
 from scripts.launcher.programs import programs
+from tests.support.processes import alive
+from tests.support.waiting import eventually
 
 FETCH = [sys.executable, "-c", "from scripts.launcher.programs import programs; print(programs('greeter', '1'))"]
 ARCHIVE = "greeter-1.0-0.tar.bz2"
@@ -57,7 +59,7 @@ def channel(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_simultaneous_and_later_starts_share_one_download(channel, eventually):
+def test_simultaneous_and_later_starts_share_one_download(channel):
     starts = [subprocess.Popen(FETCH, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     eventually(lambda: channel.downloads)
     channel.flowing.set()
@@ -66,7 +68,7 @@ def test_simultaneous_and_later_starts_share_one_download(channel, eventually):
     assert channel.downloads == 1
 
 
-def test_an_interrupted_download_ends_and_is_done_again(channel, eventually, alive):
+def test_an_interrupted_download_ends_and_is_done_again(channel):
     with subprocess.Popen(FETCH) as start:
         eventually(lambda: channel.downloads)
         family = psutil.Process(start.pid).children(recursive=True)

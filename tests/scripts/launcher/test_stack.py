@@ -8,11 +8,13 @@ from scripts.client import ApiError, Client
 from scripts.launcher.environment import home_environment
 from scripts.launcher.errors import LaunchError
 from scripts.launcher.stack import Stack
+from tests.support.processes import alive
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("clean_environment")
 
 
-def test_a_stack_works_after_crashes_and_after_everything_is_killed(home, eventually, alive):
+def test_a_stack_works_after_crashes_and_after_everything_is_killed(home):
     with Stack(home, bulk_workers=1) as stack, Client(stack.url) as client:
         assert list(stack.processes) == ["postgres", "valkey", "web", "bulk-1", "quick-1", "scheduler-1"]
         with pytest.raises(ApiError) as refusal:
@@ -47,7 +49,7 @@ def test_children_and_one_off_commands_get_the_stacks_servers_and_never_inherite
                 assert variables[name] == stack.variables[name]
 
 
-def test_a_failed_start_says_why_and_leaves_nothing_running(home, alive):
+def test_a_failed_start_says_why_and_leaves_nothing_running(home):
     before = set(psutil.Process().children(recursive=True))
     with pytest.raises(LaunchError, match="NETLEDGER_LANGUAGE"), Stack(home, env={"NETLEDGER_LANGUAGE": "tlh"}):
         pass

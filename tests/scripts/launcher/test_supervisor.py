@@ -8,6 +8,8 @@ import pytest
 from scripts.launcher.logs import Log
 from scripts.launcher.process import Process
 from scripts.launcher.supervisor import Supervisor
+from tests.support.processes import alive
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def shell(tmp_path):
         process.kill()
 
 
-def test_a_dead_process_comes_back_and_its_orphans_go(shell, eventually, alive):
+def test_a_dead_process_comes_back_and_its_orphans_go(shell):
     process = shell("sleep 600 & wait")
     eventually(lambda: len(process.pids) == 2)
     head, child = (psutil.Process(pid) for pid in process.pids)
@@ -35,7 +37,7 @@ def test_a_dead_process_comes_back_and_its_orphans_go(shell, eventually, alive):
     eventually(lambda: not alive([child]))
 
 
-def test_a_process_that_keeps_dying_waits_longer_each_time_while_a_killed_one_stays_down(shell, eventually, caplog):
+def test_a_process_that_keeps_dying_waits_longer_each_time_while_a_killed_one_stays_down(shell, caplog):
     failing, killed = shell("exit 3"), shell("sleep 600")
     with Supervisor([failing, killed]):
         killed.kill()
@@ -44,7 +46,7 @@ def test_a_process_that_keeps_dying_waits_longer_each_time_while_a_killed_one_st
     assert re.findall(r"again in (\S+) s", caplog.text)[:3] == ["0.25", "0.5", "1"]
 
 
-def test_stop_ends_a_frozen_process_gently_and_a_stubborn_one_by_force(shell, eventually, alive):
+def test_stop_ends_a_frozen_process_gently_and_a_stubborn_one_by_force(shell):
     gentle = shell("trap 'echo goodbye; exit' TERM; echo hello; sleep 600 & wait")
     stubborn = shell("trap '' TERM; echo hello; sleep 600 & wait")
     stubborn.stop_seconds = 0.2
@@ -57,7 +59,7 @@ def test_stop_ends_a_frozen_process_gently_and_a_stubborn_one_by_force(shell, ev
     eventually(lambda: not alive(family))
 
 
-def test_the_file_gets_every_line_and_the_console_only_trouble(shell, eventually, caplog):
+def test_the_file_gets_every_line_and_the_console_only_trouble(shell, caplog):
     process = shell("echo '[app] [INFO] fine'; echo '[app] [ERROR] 100%s bad'; echo 'Traceback (most recent call)'")
     eventually(lambda: not process.running)
     process.stop()

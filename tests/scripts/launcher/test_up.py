@@ -10,9 +10,11 @@ import pytest
 from scripts.client import Client
 from scripts.launcher.postgres import Postgres
 from scripts.launcher.valkey import Valkey
+from tests.support.processes import alive
+from tests.support.waiting import eventually
 
 
-def test_a_first_start_shows_the_password_once_and_ctrl_c_leaves_nothing(netledger, home, alive):
+def test_a_first_start_shows_the_password_once_and_ctrl_c_leaves_nothing(netledger, home):
     first = netledger("up").wait_for("not shown again")
     url, password = re.search(r"running at (\S+).*password (\S+)", first.output, re.DOTALL).groups()
     with Client(url) as client:
@@ -32,7 +34,7 @@ def test_a_first_start_shows_the_password_once_and_ctrl_c_leaves_nothing(netledg
     assert alive(family) == []
 
 
-def test_sigkill_leaves_nothing_and_the_next_start_works(netledger, eventually, alive):
+def test_sigkill_leaves_nothing_and_the_next_start_works(netledger):
     command = netledger("up").wait_for("Sign in")
     family = command.family()
     assert "postgres" in {process.name() for process in family}
@@ -41,7 +43,7 @@ def test_sigkill_leaves_nothing_and_the_next_start_works(netledger, eventually, 
     netledger("up").wait_for("Sign in")
 
 
-def test_ctrl_c_during_the_start_leaves_nothing(netledger, home, eventually, alive):
+def test_ctrl_c_during_the_start_leaves_nothing(netledger, home):
     command = netledger("up")
     eventually(lambda: (home / "logs" / "scheduler-1.log").exists())
     family = command.family()

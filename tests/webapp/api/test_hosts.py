@@ -1,17 +1,10 @@
-import pytest
-
 from scripts.fleet import round_of
 from tests.support.accounts import signed_in
 from tests.support.events import EventStream
-from tests.support.hosts import Hosts, process
+from tests.support.hosts import process
 
 WEB, DB = "192.0.2.10", "192.0.2.11"
 ROWS = "/api/hosts/display/rows"
-
-
-@pytest.fixture
-def hosts(api, fleet):
-    return Hosts(api, fleet)
 
 
 def keys(rows):

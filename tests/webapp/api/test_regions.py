@@ -1,14 +1,8 @@
 import pytest
 
 from scripts.fleet import Fault, round_of
-from tests.support.hosts import Hosts
 
 WEB = "192.0.2.10"
-
-
-@pytest.fixture
-def hosts(api, fleet):
-    return Hosts(api, fleet)
 
 
 def test_a_region_is_stored_in_one_spelling(api, fleet):

@@ -45,7 +45,7 @@ def test_an_agent_is_edited_paused_tested_and_deleted(api, console, dhcp, fleet)
     expect(console.locator("main")).to_contain_text("Nothing matches")
 
 
-def test_the_form_sends_what_each_kind_of_server_needs(console):
+def test_the_form_sends_what_each_kind_of_server_needs(console, closed_port):
     visit(console, "/agents")
     sent = []
 
@@ -55,9 +55,9 @@ def test_the_form_sends_what_each_kind_of_server_needs(console):
 
     console.route("**/api/servers/probe", answer)
     press(console, "Add an agent")
-    dialog = submit(console, kind="axfr", name="ns1", agentUrl="dns://127.0.0.1:1", zones="a.test\nb.test")
+    dialog = submit(console, kind="axfr", name="ns1", agentUrl=f"dns://127.0.0.1:{closed_port}", zones="a.test\nb.test")
     expect(dialog).to_contain_text("Refusal 1")
-    submit(console, kind="kea", agentUrl="http://127.0.0.1:1", apiKey="user:secret")
+    submit(console, kind="kea", agentUrl=f"http://127.0.0.1:{closed_port}", apiKey="user:secret")
     expect(dialog).to_contain_text("Refusal 2")
     assert [(each["kind"], each["role"], each.get("zones"), each["apiKey"]) for each in sent] == [
         ("axfr", "DNS", ["a.test", "b.test"], ""),
@@ -74,7 +74,7 @@ def test_a_file_is_previewed_then_imported_and_the_filtered_table_exported(api, 
     good = f"Name;Role;URL;Key;Rack\n苏州;dns;{dns.url};{dns.key};4\n=dhcp;DHCP;{dhcp.url};{dhcp.key};5\n"
     visit(console, "/agents")
     press(console, "Import")
-    choose(good + "third;NTP;http://127.0.0.1:1;;\n")
+    choose(good + f"third;NTP;{dns.url}/third;;\n")
     preview = console.locator("#preview")
     expect(preview.locator(".tag")).to_have_text(["New", "New", "Invalid"])
     expect(preview).to_contain_text("The role must be DNS or DHCP.")

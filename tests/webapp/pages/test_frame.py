@@ -16,9 +16,8 @@ def cookies(stack, api):
     """A client that is signed in as a browser is."""
     with requests.Session() as client:
         client.trust_env = False
-        client.csrf = lambda path="/login": re.search('csrf-token" content="(.*?)"', client.get(stack.url + path).text)[
-            1
-        ]
+        token = re.compile('csrf-token" content="(.*?)"')
+        client.csrf = lambda path="/login": token.search(client.get(stack.url + path).text)[1]
         form = {"username": "admin", "password": PASSWORD, "csrf_token": client.csrf()}
         client.signed_in = client.post(f"{stack.url}/login?next=//elsewhere.test", form, allow_redirects=False)
         yield client

@@ -1,15 +1,9 @@
-import pytest
 from playwright.sync_api import expect
 
 from scripts.fleet.metrics import round_of
 from tests.support.api import PASSWORD
 from tests.support.browser import press, row, submit, toast, visit
-from tests.support.hosts import Hosts, process
-
-
-@pytest.fixture
-def hosts(api, fleet):
-    return Hosts(api, fleet)
+from tests.support.hosts import process
 
 
 def test_processes_of_one_name_keep_their_rows_and_details_through_pages_and_updates(api, hosts, console, dns):
