@@ -16,7 +16,7 @@ _RESOURCE_NAME = Task.options["resource_name"].as_string()
 
 def listing(work: str, status: str = "") -> Listing:
     view = select(
-        *Task.__table__.c["id", "type", "status", "created_at", "started_at", "finished_at"],
+        *Task.__table__.c["id", "type", "status", "cancelled", "created_at", "started_at", "finished_at"],
         _RESOURCE_NAME.label("resource_name"),
         User.username,
         _of_jobs(func.count()).label("total_agents"),

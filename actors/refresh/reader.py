@@ -19,10 +19,10 @@ from db.targets import Known, Read, Skip
 
 EMPTY_LIST = Phrase(
     "empty_list",
-    "The server listed no zones or scopes, though it had {count}. If that is true, refresh with acceptEmpty=1.",
+    "The server listed no zones or scopes, though it had {count}. If that is true, accept the empty answer.",
 )
 SOA_VANISHED = Phrase(
-    "soa_vanished", "The zone came back empty or without its SOA record. If that is true, refresh with acceptEmpty=1."
+    "soa_vanished", "The zone came back empty or without its SOA record. If that is true, accept the empty answer."
 )
 NO_SOA = Phrase(
     "no_soa", "The zone came back without an SOA record, which is how a legacy agent fails. Check it on the server."

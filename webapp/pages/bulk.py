@@ -9,7 +9,7 @@ from webapp.pages.base import Entry, Pages
 from webapp.pages.lists import filters, listed
 
 blueprint = Pages("bulk")
-ENTRY = Entry(55, Phrase("page.bulk", "Bulk changes"), "file-earmark-spreadsheet", "bulk_pages.bulk_changes")
+ENTRY = Entry(60, Phrase("page.bulk", "Bulk changes"), "file-earmark-spreadsheet", "bulk_pages.bulk_changes")
 
 
 @blueprint.get("/bulk-changes")

@@ -16,7 +16,7 @@ def test_an_empty_list_removes_nothing_until_it_is_accepted(api, request, role, 
     agent = request.getfixturevalue(role)
     api.synced(agent)
     agent.fail(Fault.EMPTY, route=route)
-    assert "acceptEmpty=1" in api.refresh()["payload"]["error"]
+    assert "accept the empty answer" in api.refresh()["payload"]["error"]
     assert [target["syncStatus"] for target in api.items(f"/api/{path}")] == ["failed"]
     assert api.run("/api/refresh", acceptEmpty=1)["status"] == "completed"
     assert api.items(f"/api/{path}") == []
