@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from core.redaction import values
 from core.redaction.finders import Finder, Span
+from core.redaction.shapes import PASSWORD_LIKE
 
 # Between arguments: spaces, or the punctuation of a printed list.
 _GAP = r"""(?:["'], ?| ++)"""
@@ -88,7 +89,10 @@ _OPTIONS = r"(?:-[\w-]++ ++){0,6}+"
 FINDERS = (
     _program(
         "mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mysqlpump mysqlbinlog mysqlslap mysqlsh"
-        " mysql_upgrade mariadb mariadb-dump mariadb-admin mariadb-backup mariabackup xtrabackup innobackupex mycli",
+        " mysql_upgrade mariadb mariadb-dump mariadb-admin mariadb-backup mariabackup xtrabackup innobackupex mycli"
+        " obclient taos",
+        # After a space comes the name of a database, but people do put the password there.
+        rf"-p (?={PASSWORD_LIKE})",
         _joined(r"-p(?!(?:rint0?|rintf|erm|rune|ath|id)\b)") + _NO_PORTS,
     ),
     _program("mysqladmin mariadb-admin", _spaced("password")),
@@ -105,7 +109,7 @@ FINDERS = (
         _either("-P(?!assword)"),
     ),
     _program("ipmitool", _spaced("-k|-y")),
-    _program("redis-cli valkey-cli keydb-cli redis-benchmark", _spaced("-a|(?i:auth)")),
+    _program("redis-cli valkey-cli keydb-cli redis-benchmark", _either("-a"), _spaced("(?i:auth)")),
     _program(
         "ldapsearch ldapadd ldapmodify ldapdelete ldappasswd ldapwhoami ldapmodrdn ldapcompare dsconf", _either("-w")
     ),
@@ -116,10 +120,15 @@ FINDERS = (
     ),
     _program("dig nsupdate delv", _spaced("-y")),
     _program("consul nomad serf", _spaced("-encrypt")),
+    _program("influx frpc frps", _spaced("-t")),
+    _program("ss-server ss-local ss-redir ssserver sslocal", _spaced("-k")),
     _program("ssh-keygen", _spaced("-N|-P")),
     _program("openssl", _spaced("-k|-K|-hmac"), "pass:"),
     _program("security", _spaced("-w|-p|-P"), subcommand=r"add-\w+-password|\w+-keychain|import"),
-    _program("curl", _after_user("-[a-zA-Z]{0,5}[uU]|--user|--proxy-user|-E|--cert"), _spaced("--oauth2-bearer")),
+    _program("curl", _after_user("-[a-zA-Z]{0,5}[uU]|--user|--proxy-user|-E|--cert") + "(?! )"),
+    # An API key is given as a user without a password.
+    _program("curl", r"""(?:-u|--user)[ =]["']?(?P<secret>(?=[\w-]{0,200}\d)[\w-]{8,200}+):(?=["' ]|$)"""),
+    _program("curl", _spaced("--oauth2-bearer")),
     _program("curl", _spaced("-b") + r"(?=[^ ]{1,100}=)"),
     _program("http https xh ab", _after_user("-a|--auth|-A|-P")),
     _program("lftp", _after_user("-u", ",")),
@@ -154,6 +163,7 @@ FINDERS = (
     _positional("rabbitmqctl", rf"{_OPTIONS}(?:add_user|change_password|authenticate_user) ++{_WORD} ++"),
     _program("db2", _spaced("(?i:using)"), subcommand="connect|attach"),
     _positional("nssm", rf"(?i:set) ++{_WORD} ++(?i:ObjectName) ++{_WORD} ++"),
+    _positional("isql iusql", rf"(?:-v ++)?(?!-){_WORD} ++(?!-){_WORD} ++{_NO_FLAG}"),
     _positional("vault", r"(?:login|operator unseal) ++(?!-)(?![a-z]++=)"),
     _positional("wpa_passphrase", rf"{_WORD} ++{_NO_FLAG}", hint="wpa"),
     _positional("mc", rf"(?:alias set|config host add)(?: ++{_WORD}){{3}} ++"),

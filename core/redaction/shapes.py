@@ -22,7 +22,7 @@ _PARAMETER = r"""[\w.-]++=(?:\\?"[^" ][^"]{0,500}+"|[^ ,;"']*+)"""
 _CREDENTIALS = rf"""{_PARAMETER}(?:[,;] ?{_PARAMETER}|;[\w;-]++)++|[^ "'\\,]++"""
 _NOT_PROSE = r"(?!(?:failed|denied|required|missing|invalid|header|error|no|not|none|user)\b)"
 _MIXED = r"[A-Za-z]{0,50}+\d{1,50}+[A-Za-z!#$%^*]"
-_PASSWORD_LIKE = r"""(?=[^ ]{0,50}[A-Za-z])(?=[^ ]{0,50}[\d!@#])([^ "'/:=,_-]{6,200}+)(?=["' ]|$)"""
+PASSWORD_LIKE = r"""(?=[^ ]{0,50}[A-Za-z])(?=[^ ]{0,50}[\d!@#])([^ "'/:=,_-]{6,200}+)(?=["' ]|$)"""
 
 FINDERS = (
     # URLs. People leave @, / and # unescaped in passwords, so the last @ before the host's path counts.
@@ -30,7 +30,8 @@ FINDERS = (
         r"""(?:://|:\\/\\/)[^ :/?#"\[]{0,200}+:(?!\d{1,5}+[?,"';])"""
         r"""(?!\d{2,5}+/(?![^ @/]{1,200}+@[\w.-]{1,200}+[:/]))"""
         r"""((?:(?!://|"[,:}\]](?!\w))[^ @])*+(?:@[^ @/?"',]*+(?=@))*+)@"""
-        r"""|://(?=[\w-]*\d)([\w-]{20,}+)@|https?://(?!git@)(?=[a-z]*+\d++[a-z])([\w-]{8,}+)@""",
+        r"""|://(?=[\w-]*\d)([\w-]{20,}+)@"""
+        r"""|(?:https?|nats|rediss?)://(?!git@)(?=[a-z]*+\d++[a-z])([\w-]{8,}+)@""",
         fragments="@",
     ),
     _shape(r"://([\w-]{8,}+):(?:x-oauth-basic)?@", fragments="@"),
@@ -48,10 +49,20 @@ FINDERS = (
     _shape(rf"""(?<![^ ="'])[\w-]++[:/](?={_MIXED})([^ @/:]{{6,200}}+)@(?!sha\d)\w""", fragments="@"),
     # Many programs take -u and -p, and neither a port nor a database is spelled like this.
     _shape(
-        rf""" [-/][uU][ :][^ ]{{1,100}}+(?: [^ ]{{1,100}}+){{0,4}}? [-/][pP][ :]["']?{_PASSWORD_LIKE}""",
+        rf""" [-/][uU][ :][^ ]{{1,100}}+(?: [^ ]{{1,100}}+){{0,4}}? (?:[-/][pP][ :]|-W |-p(?={_MIXED}))"""
+        rf"""["']?{PASSWORD_LIKE}""",
         words="u",
     ),
-    _shape(rf""" [-/][pP][ :]["']?{_PASSWORD_LIKE}["']? [-/][uU][ :]""", words="u"),
+    _shape(rf""" [-/][pP]:["']?{PASSWORD_LIKE}""", fragments="p:"),
+    _shape(
+        rf"""(?i)\bpassword (?:for|of)(?: [^ :]{{1,100}}+){{1,3}}?(?::| is| was) ["']?{PASSWORD_LIKE}""",
+        words="password",
+    ),
+    _shape(
+        r"(?i)\bauth-pass [\w.-]{1,100}+ (?!-)([^ ]++)|\baddauth digest [^ :]{1,100}+:([^ ]++)",
+        words="sentinel addauth",
+    ),
+    _shape(rf""" [-/][pP][ :]["']?{PASSWORD_LIKE}["']? [-/][uU][ :]""", words="u"),
     _shape(
         r"""(?i)NetworkCredential(?:\]::new)? ?\(["'][^"']{0,100}+["'], ?["']([^"']{1,200}+)"""
         r"""|(?:'([^']{1,200}+)'|"([^"]{1,200}+)") ?\| ?ConvertTo-SecureString""",

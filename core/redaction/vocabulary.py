@@ -44,7 +44,7 @@ _ABOUT = re.compile(
     r"|username|attempt|history|complexity|manager|service|review|webhook|plugin|class|region|usage|budget|through)s?"
 )
 
-_EMPTY = re.compile(r"(?:true|false|yes|no|on|off|none|null|nil|\(null\)|<nil>|\**)", re.I)
+_EMPTY = re.compile(r"(?:true|false|yes|no|on|off|none|null|nil|\(null\)|<(?:nil|empty|none|not set)>|\**)", re.I)
 _REFERENCE = re.compile(r"/run/secrets/[\w./-]+|file:/.+|env:[A-Z_]+|fd:\d+|stdin")
 _QUANTITY = re.compile(r"[\d.]+[a-zA-Z]{0,3}")
 _FILE = re.compile(
@@ -79,6 +79,8 @@ def kind_of(name: str) -> Kind | None:
             return Kind.KEY if last else Kind.QUALIFIED
         if last and word in ("pin", "otp"):
             return Kind.DOUBTFUL if len(words) == 1 else Kind.KEY
+        if pair == "keymaterial":
+            return Kind.KEY
         if pair in ("secretid", "sessionid"):
             return Kind.DOUBTFUL
         if _ABOUT.fullmatch(word):
