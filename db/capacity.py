@@ -6,11 +6,16 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import RowMapping, exists, select
 
+from core.hosts.config import COLLECT
+from core.hosts.summary import BLOCKED, FAILED
 from db import usage
-from db.app import sql
+from db.app import inlined, sql
 from db.findings.working import is_trusted
+from db.hosts import config, runs
+from db.ledger.sources import previous_read
 from db.models.findings import UsageSample
 from db.models.snapshots import Target
+from db.overview import stale_after
 from db.retention import delete_in_batches
 
 MOST_SAMPLES = 500
@@ -22,6 +27,13 @@ class Sample(NamedTuple):
     at: datetime
     used: int
     size: int
+
+
+class Gap(NamedTuple):
+    """Two reads in a row that lie so far apart that nothing is said of the time between."""
+
+    since: datetime
+    until: datetime
 
 
 class Knowledge(NamedTuple):
@@ -36,7 +48,7 @@ def _unsampled(condition: str) -> str:
     """SQL for the usage of scopes at their last read, where that differs from their last sample."""
     return f"""SELECT target_id, read_at, present.*
         FROM ({usage.POOLS} AND t.digest IS NOT NULL AND {condition}) p,
-        LATERAL (SELECT {usage.used("p.read_at")}, addresses OFFSET 0) present (used, size)
+        LATERAL (SELECT {usage.USED}, addresses OFFSET 0) present (used, size)
         LEFT JOIN LATERAL (
             SELECT at, used, size FROM usage_samples WHERE target_id = p.target_id ORDER BY at DESC LIMIT 1
         ) last ON true
@@ -71,6 +83,26 @@ def usage_history(scope: RowMapping, since: datetime) -> list[Sample]:
         parts=MOST_SAMPLES - 2,
     )
     return [Sample(*row) for row in rows]
+
+
+def gaps_in_reads(scope: RowMapping, since: datetime) -> list[Gap]:
+    """Where the snapshot had gone stale, for over two hours. Without a schedule, where it was over a day old."""
+    rows = sql(
+        f"""WITH reads AS (
+            SELECT lag(at) OVER (ORDER BY at) AS before, at FROM target_reads r, unnest(times) at
+            WHERE r.target_id = %(id)s AND r.day >= coalesce({previous_read("%(id)s", "%(since)s")}, %(since)s)::date
+        ), longest AS (
+            SELECT before, at FROM reads WHERE at > %(since)s AND at - before > (
+                SELECT greatest(coalesce({inlined(stale_after())}, '1 day'), '2 hours') + %(late)s
+                FROM servers JOIN targets ON targets.server_id = servers.id WHERE targets.id = %(id)s)
+            ORDER BY at - before DESC LIMIT %(most)s
+        ) SELECT * FROM longest ORDER BY at""",
+        id=scope["id"],
+        since=since,
+        late=_LONGEST_READ,
+        most=MOST_SAMPLES,
+    )
+    return [Gap(*row) for row in rows]
 
 
 def delete_samples(before: datetime, stop: Callable[[], bool]) -> None:
@@ -126,13 +158,18 @@ def free_addresses(scope: RowMapping, count: int) -> tuple[list[str], int]:
 def knowledge(scope: RowMapping) -> list[Knowledge]:
     """What `free_addresses` rests on. A source of which the network has nothing is left out."""
     age = f"min(targets.read_at), NOT bool_and({is_trusted()})"
+    last_run = runs.newest_complete(COLLECT)
+    unread = [each.region_id for each in (last_run.snapshots if last_run else ()) if each.status in (FAILED, BLOCKED)]
     rows = sql(
         f"""SELECT 'dhcp', {age} FROM {_SCOPES} HAVING count(*) > 0
         UNION ALL SELECT 'dns', {age} FROM {_OF_NETWORK} JOIN zones ON zones.target_id = targets.id HAVING count(*) > 0
-        UNION ALL SELECT 'hosts', min(observed), count(observed) < count(*) FROM (
-            SELECT (SELECT max(last_observed) FROM hosts WHERE region_id = g.id) AS observed FROM {_REGIONS} g
+        UNION ALL SELECT 'hosts', min(observed),
+            bool_or(id = ANY(%(unread)s::uuid[]) OR (observed >= now() - %(window)s) IS NOT TRUE) FROM (
+            SELECT id, (SELECT max(last_observed) FROM hosts WHERE region_id = g.id) AS observed FROM {_REGIONS} g
         ) regions HAVING count(*) > 0""",
         **_about(scope),
+        unread=unread,
+        window=config.load().longest_silence,
     )
     return [Knowledge(*row) for row in rows]
 

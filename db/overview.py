@@ -52,7 +52,12 @@ def failed(view: Select[Any], most: int) -> Sequence[RowMapping]:
 
 
 def is_stale() -> ColumnElement[bool]:
+    return Target.read_at < func.now() - stale_after()
+
+
+def stale_after() -> ColumnElement[Any]:
+    """Null for a server that is not refreshed on a schedule."""
     minute = timedelta(minutes=1)
     of_role = case((Server.role == DNS, config().dns_interval // minute), else_=config().dhcp_interval // minute)
     minutes = func.nullif(func.coalesce(Server.refresh_interval_minutes, of_role), 0)
-    return Target.read_at < func.now() - func.make_interval(0, 0, 0, 0, 0, minutes * _MISSED_REFRESHES)
+    return func.make_interval(0, 0, 0, 0, 0, minutes * _MISSED_REFRESHES)

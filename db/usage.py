@@ -27,12 +27,11 @@ def is_taken(moment: str) -> str:
     return f"leases.state <> 'Expired' AND (leases.expires_at < {moment}) IS NOT TRUE"
 
 
-def used(moment: str) -> str:
-    """SQL that counts the addresses taken of `p`, a row of `POOLS`."""
-    return f"""(SELECT count(DISTINCT ip) FROM (
-        SELECT ip FROM leases WHERE target_id = p.target_id AND {is_taken(moment)}
-        UNION ALL SELECT ip FROM reservations WHERE target_id = p.target_id
-    ) taken WHERE CASE WHEN family(ip) = 4 THEN p.free @> (ip - '0.0.0.0'::inet) END)"""
+# Counts the addresses taken of `p`, a row of `POOLS`, when it was read. What was due since may have been renewed.
+USED = f"""(SELECT count(DISTINCT ip) FROM (
+    SELECT ip FROM leases WHERE target_id = p.target_id AND {is_taken("p.read_at")}
+    UNION ALL SELECT ip FROM reservations WHERE target_id = p.target_id
+) taken WHERE CASE WHEN family(ip) = 4 THEN p.free @> (ip - '0.0.0.0'::inet) END)"""
 
 
 class Usage(NamedTuple):
@@ -54,7 +53,7 @@ class Address(NamedTuple):
 
 def of_scopes(scope_ids: Sequence[int]) -> dict[int, Usage]:
     """A scope without a range is left out."""
-    query = f"SELECT target_id, {used('now()')}, addresses FROM ({POOLS} AND s.target_id = ANY(%(ids)s)) p"
+    query = f"SELECT target_id, {USED}, addresses FROM ({POOLS} AND s.target_id = ANY(%(ids)s)) p"
     return {scope_id: Usage(*figures) for scope_id, *figures in sql(query, ids=list(scope_ids))}
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any, Self
 
 from core.config import MEGABYTE
+from core.hosts.series import LONGEST_ROUND_SECONDS
 
 COLLECT = "collect"
 SYNC = "sync"
@@ -50,6 +51,11 @@ class Config:
     def window_seconds(self) -> int:
         """How far back a collect run looks. One skipped run leaves no gap."""
         return 60 * max(60, 2 * self.collect_interval_minutes)
+
+    @property
+    def longest_silence(self) -> timedelta:
+        """A host's samples that lie further apart than this say nothing of the time between."""
+        return timedelta(seconds=self.window_seconds + LONGEST_ROUND_SECONDS)
 
 
 def shares(total: int, parts: int) -> list[int]:

@@ -1,7 +1,8 @@
 """Leases whose address something else lays claim to: a name, a reservation, a gateway or a host."""
 
+from db import usage
 from db.app import inlined
-from db.dhcp import IS_CLIENT
+from db.dhcp import IS_DECLINED
 from db.findings.names import FULL_NAME, NAMES_A_HOST
 from db.findings.working import add_clues, seen, working_table
 
@@ -11,11 +12,15 @@ _OF_LEASE = """l.network, l.ip AS address, coalesce(nullif(l.hostname, ''), l.ma
 
 
 def prepare() -> None:
-    """Each side of a join gets a table of its own, or the planner may pair each lease with each zone."""
+    """Each side of a join gets a table of its own, or the planner may pair each lease with each zone.
+
+    Expiry is judged at the read. By the clock, short leases would clear their findings between any two refreshes.
+    """
     working_table(
         "holders",
         f"""SELECT leases.target_id, p.network, p.peers, p.key AS scope, p.preferred, ip, mac, hostname, since
-        FROM leases JOIN pools p ON p.id = leases.target_id WHERE {inlined(IS_CLIENT)}""",
+        FROM leases JOIN pools p ON p.id = leases.target_id JOIN targets t ON t.id = p.id
+        WHERE {usage.is_taken("t.read_at")} AND NOT {inlined(IS_DECLINED)} AND leases.state <> 'ReservedInactive'""",
     )
     working_table(
         "reserved",

@@ -133,8 +133,10 @@ def _new_mark(group: Group) -> str | None:
 
 
 def _next_lapse() -> datetime | None:
+    """From then on, a read that changes no row may still show that a lease has run out."""
     return sql(
-        "SELECT greatest(min(expires_at), now() + %(life)s) FROM leases WHERE expires_at >= now() HAVING count(*) > 0",
+        """SELECT greatest(min(expires_at), now() + %(life)s) FROM leases JOIN targets t ON t.id = target_id
+        WHERE expires_at >= t.read_at HAVING count(*) > 0""",
         life=SHORTEST_LIFE,
     ).scalar()
 

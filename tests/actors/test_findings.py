@@ -83,7 +83,7 @@ def test_an_unchanged_refresh_repeats_no_check_and_rewrites_nothing(api, databas
     assert again["evidence"][0]["readAt"] == again["lastSeenAt"] >= finding["lastSeenAt"]
 
 
-def test_a_finding_clears_when_its_lease_lapses_with_no_refresh(api, database, dhcp):
+def test_a_finding_clears_when_a_read_that_changes_no_row_finds_its_lease_lapsed(api, database, dhcp):
     dhcp.put_scope("10.0.0.0/24", leases=[Lease("10.0.0.1", "02005e000001", expires=now() + timedelta(hours=1))])
     api.synced(dhcp)
     assert found(api) == [("gateway_collision", "10.0.0.1")]
@@ -91,6 +91,17 @@ def test_a_finding_clears_when_its_lease_lapses_with_no_refresh(api, database, d
         "; ".join(f"UPDATE {t} SET expires_at = expires_at - interval '2h'" for t in ("leases", "finding_checks"))
     )
     eventually(lambda: not api.items("/api/findings"))
+
+
+def test_short_leases_that_fall_due_between_refreshes_clear_no_finding(api, database, dhcp):
+    leases = [Lease(f"10.0.0.{n}", f"02005e00000{n}", expires=now() + timedelta(minutes=30)) for n in range(1, 10)]
+    dhcp.put_scope("10.0.0.0/24", end="10.0.0.9", leases=leases)
+    api.synced(dhcp)
+    both = [("gateway_collision", "10.0.0.1"), ("scope_full", "10.0.0.0/24")]
+    assert found(api) == both
+    times = (("leases", "expires_at"), ("finding_checks", "expires_at"), ("targets", "read_at"))
+    database.rows("; ".join(f"UPDATE {table} SET {time} = {time} - interval '50 minutes'" for table, time in times))
+    assert found(api) == both
 
 
 def test_the_demo_has_no_findings_until_its_faults_are_added(api, fleet):

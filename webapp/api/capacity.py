@@ -24,9 +24,17 @@ class UsageSampleSchema(Schema):
     size = fields.Integer(required=True)
 
 
+class GapSchema(Schema):
+    since = Time(required=True)
+    until = Time(required=True)
+
+
 class UsageHistorySchema(Schema):
     samples = fields.List(
         fields.Nested(UsageSampleSchema), required=True, metadata={"description": "Each holds until the next"}
+    )
+    gaps = fields.List(
+        fields.Nested(GapSchema), required=True, metadata={"description": "Between these reads no sample holds"}
     )
     read_at = Time(allow_none=True, metadata={"description": "The last sample holds until this read"})
 
@@ -50,7 +58,9 @@ class FreeAddressesSchema(Schema):
 def history_of(scope: RowMapping, days: int) -> dict[str, Any]:
     if (kept := config().metric_retention_days) > 0:
         days = min(days, kept)
-    return {"samples": capacity.usage_history(scope, now() - timedelta(days)), "read_at": scope["last_synced_at"]}
+    since = now() - timedelta(days)
+    samples, gaps = capacity.usage_history(scope, since), capacity.gaps_in_reads(scope, since)
+    return {"samples": samples, "gaps": gaps, "read_at": scope["last_synced_at"]}
 
 
 def free_in(scope: RowMapping, count: int) -> dict[str, Any]:

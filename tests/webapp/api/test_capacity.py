@@ -6,6 +6,7 @@ from scripts.fleet import Exclusion, Fault, Lease, Record, Reservation
 from scripts.fleet.metrics import round_of
 from tests.support.accounts import signed_in
 from tests.support.findings import check, refreshed
+from tests.support.history import Past, hour, stamp
 from tests.support.hosts import Hosts
 
 
@@ -111,3 +112,35 @@ def test_a_scope_that_was_never_read_has_no_usage_and_nothing_known_to_be_free(a
         "total": 0,
         "knowledge": [{"source": "dhcp", "readAt": None, "stale": True}],
     }
+
+
+def test_no_usage_is_claimed_for_a_time_without_reads(api, database):
+    dhcp = Past("dhcp1")
+    for at in (100, 101, 103, 150, 151, 200):
+        dhcp.read(at)
+    path = f"{scope_path(api)}/usage"
+
+    def gaps(**query):
+        return [(gap["since"], gap["until"]) for gap in api.get(path, **query)["gaps"]]
+
+    assert gaps() == [(stamp(103), stamp(150)), (stamp(151), stamp(200))]
+    assert gaps(days=(datetime.now(UTC) - hour(160)).days) == [(stamp(151), stamp(200))]
+    database.rows("UPDATE servers SET refresh_interval_minutes = 1440")
+    assert gaps() == [(stamp(151), stamp(200))]
+
+
+def test_hosts_are_out_of_date_once_their_region_fails_or_is_long_unread(api, database, fleet, dhcp):
+    api.synced(dhcp)
+    hosts = Hosts(api, fleet)
+    region = hosts.add("office", *round_of("10.0.0.11", "static"))
+
+    def is_stale():
+        return api.get(f"{scope_path(api)}/free-addresses")["knowledge"][-1]["stale"]
+
+    for error in ((422, "no space left"), None):
+        hosts.collect()
+        region.error = error
+        hosts.collect()
+        assert is_stale() == bool(error)
+    database.rows("UPDATE hosts SET last_observed = now() - interval '3 days'")
+    assert is_stale()
