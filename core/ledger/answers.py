@@ -15,6 +15,7 @@ NOT_COVERED = Phrase("coverage.none", "No zone, scope or host that covers this a
 NO_SCOPE = Phrase("coverage.no_scope", "The scope that covers this address was not being read at that time.")
 NO_EARLIER_READ = Phrase("coverage.no_earlier_read", "No read from before that time is kept.")
 NO_LATER_READ = Phrase("coverage.no_later_read", "It has not been read since. What it last showed may have changed.")
+UNWATCHED = Phrase("coverage.unwatched", "It was not being read at that time. What it last showed may have changed.")
 GAP = Phrase("coverage.gap", "The reads are further apart than a lease lasts, so a client may have come and gone.")
 CHANGED = Phrase("coverage.changed", "It changed between these two reads.")
 DISAGREE = Phrase("coverage.disagree", "Servers name different holders.")
@@ -37,15 +38,24 @@ def answer_at(versions: Sequence[Version], at: datetime) -> Answer:
     """`versions` are all that one network ever had about one address, with the scopes and reverse zones over it."""
     facts = facts_at(versions, at)
     sources = {(version.source.kind, version.source.id): version.source for version in versions}.values()
+    witnesses = {version.source for version in versions if _makes_a_witness(version, at)}
+    witnesses |= {fact.version.source for fact in facts}
     coverage = [
         _coverage(source, [fact for fact in facts if fact.version.source == source])
         for source in sources
-        if source.existed
+        if source.existed and source in witnesses
     ]
     sure = {each.source for each in coverage if each.certainty == OBSERVED}
     facts = once_each(facts, settled={version.claim for version in versions if version.source in sure})
     verdicts = _by_replicas(coverage, {fact.version.source for fact in facts if _is_doubt(fact)})
     return Answer(*_overall(verdicts, facts, any(source.kind == SCOPE for source in sources)), facts, coverage)
+
+
+def _makes_a_witness(version: Version, at: datetime) -> bool:
+    """A scope speaks for an address while its subnet has it, and a zone or region once it has had the address."""
+    if version.source.kind == SCOPE:
+        return version.held_at(at)
+    return version.since is not None and version.since <= at
 
 
 def _is_doubt(fact: Fact) -> bool:
@@ -56,7 +66,7 @@ def _coverage(source: Source, facts: Sequence[Fact]) -> Coverage:
     if source.read_at is None:
         return Coverage(source, UNKNOWN, NO_EARLIER_READ())
     if source.next_read_at is None:
-        return Coverage(source, UNKNOWN, NO_LATER_READ())
+        return Coverage(source, UNKNOWN, UNWATCHED() if source.unwatched else NO_LATER_READ())
     if any(map(_is_doubt, facts)):
         return Coverage(source, UNCERTAIN, CHANGED())
     rows = [fact.version.row for fact in facts]

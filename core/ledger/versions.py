@@ -35,7 +35,8 @@ class Source(NamedTuple):
     """A zone or scope of one server, or a region, with its successful reads on either side of the time in question.
 
     Sources with equal `replicas` should hold the same rows. `read_at` is None where no earlier read is kept.
-    `existed` is false before it was first listed and while it is removed.
+    `existed` is false before it was first listed and while it is removed. `unwatched` says that it is known to have
+    gone unread at that time, so that a later read counts for nothing.
     """
 
     kind: str
@@ -49,10 +50,14 @@ class Source(NamedTuple):
     next_read_at: datetime | None = None
     existed: bool = True
     failing: bool = False
+    unwatched: bool = False
 
 
 class Version(NamedTuple):
-    """`since` is the first read that showed it, and `until` the first that did not. Only hosts store `last_seen`."""
+    """`since` is the first read that showed it, and `until` the first that did not.
+
+    Only hosts store `last_seen`, and `unwatched`, which says that `until` is no such read.
+    """
 
     source: Source
     id: int
@@ -62,6 +67,7 @@ class Version(NamedTuple):
     address: str | None
     row: Row
     last_seen: datetime | None = None
+    unwatched: bool = False
 
     @property
     def name(self) -> str:

@@ -4,6 +4,7 @@ import json
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from core.dhcp import Reservation
 from core.dns import Record
@@ -223,3 +224,24 @@ def test_any_history_is_told_as_a_simple_model_tells_it(database, admin_token, s
         assert told == modelled(reads, moment), moment
         seen = {hour(state[1]) for read_at, state in reads if isinstance(state, tuple) and read_at <= moment}
         assert {holder["expires_at"] for holder in holders if holder["side"] != "after"} <= {None, *seen}
+
+
+def test_a_zone_that_gets_the_address_later_is_not_named_earlier(api):
+    dns = Past("dc1", "DNS", zone="merger.test")
+    for at, rows in ((1, []), (3, []), (5, [WEB])):
+        dns.read(at, *rows)
+    early = api.get("/api/addresses/10.0.0.50", at=stamp(2))
+    assert (early["certainty"], early["networks"]) == ("unknown", [])
+    assert said(api, 4)[0] == "uncertain"
+
+
+def test_a_scope_says_nothing_of_an_address_that_it_took_in_only_later(api):
+    dhcp = Past("dhcp1")
+    whole = dhcp.description
+    dhcp.description = replace(whole, subnet="10.0.0.0/27")
+    dhcp.read(1)
+    dhcp.read(3)
+    dhcp.description = whole
+    dhcp.read(5)
+    dhcp.read(7)
+    assert [said(api, at)[0] for at in (2, 4, 6)] == ["unknown", "unknown", "observed"]
