@@ -1,13 +1,15 @@
 """Bulk inserts by COPY. Workers only: psycopg2 cannot COPY under gevent."""
 
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Table, Text
 
 from db.app import db
+
+PIECE_ROWS = 5000
 
 
 class Same(NamedTuple):
@@ -21,21 +23,27 @@ Columns = Mapping[str, Sequence[Any] | Same]
 
 def copy_rows(table: Table, batches: Sequence[Columns]) -> None:
     """Insert batches that all name the same columns. Text must be free of NUL, as PostgreSQL demands."""
-    lines = "".join(_lines(table, columns) for columns in batches)
-    if lines:
-        names = ", ".join(f'"{name}"' for name in batches[0])
-        cursor: Any = db.session.connection().connection.cursor()
-        with cursor:
-            cursor.copy_expert(f"COPY {table.name} ({names}) FROM STDIN", io.BytesIO(lines.encode()), size=1 << 18)
+    if not batches:
+        return
+    # In pieces, so that memory stays small and PostgreSQL stores one while the next is being spelled.
+    pieces = (piece for columns in batches for piece in _pieces(table, columns))
+    names = ", ".join(f'"{name}"' for name in batches[0])
+    source = SimpleNamespace(read=lambda _size: next(pieces, b""))
+    cursor: Any = db.session.connection().connection.cursor()
+    with cursor:
+        cursor.copy_expert(f"COPY {table.name} ({names}) FROM STDIN", source)
 
 
-def _lines(table: Table, columns: Columns) -> str:
-    cells = (
-        repeat(_cells(table.c[name], [values.value])[0]) if isinstance(values, Same) else _cells(table.c[name], values)
-        for name, values in columns.items()
-    )
-    lines = "\n".join(map("\t".join, zip(*cells, strict=False)))
-    return lines and lines + "\n"
+def _pieces(table: Table, columns: Columns) -> Iterator[bytes]:
+    count = max(len(values) for values in columns.values() if not isinstance(values, Same))
+    for start in range(0, count, PIECE_ROWS):
+        cells = (
+            repeat(_cells(table.c[name], [values.value])[0])
+            if isinstance(values, Same)
+            else _cells(table.c[name], values[start : start + PIECE_ROWS])
+            for name, values in columns.items()
+        )
+        yield ("\n".join(map("\t".join, zip(*cells, strict=False))) + "\n").encode()
 
 
 def _cells(column: Column[Any], values: Sequence[Any]) -> Sequence[str]:
