@@ -207,8 +207,12 @@ class Runner:
     def _may_restore(self, edit: Edit, step: Step) -> bool:
         if tasks.clock() - edit.created_at > RESTORE_WITHIN or edits.is_overtaken(edit, step.target_id):
             return False
-        change, rows = Change(None, step.change.old), [held.row for held in self._around(step)]
+        change, around = Change(None, step.change.old), self._around(step)
+        rows = [held.row for held in around]
+        assert step.sent_at
         try:
+            # Someone may have given the name another value while the outcome was unknown.
+            conflicts.require_no_successor(change.row, [held.row for held in around if held.since > step.sent_at])
             require_able(servers.get(edit.server_id), self._source, step.target, change)
             conflicts.check(change, rows, self._source.abilities)
         except Refusal:

@@ -7,6 +7,7 @@ from actors.engine.work import Assignment
 from actors.refresh.reader import Reader
 from actors.refresh.steps import Gone
 from actors.refresh.store import remove_gone, store_listing, warn_of_mass_removal
+from actors.servers import DELETED
 from actors.sources.base import Source
 from actors.sources.deadline import within
 from core.edits.changes import DELETE, UPDATE, Change
@@ -59,6 +60,9 @@ class Sight:
             with transaction():
                 place, began_at = surroundings.place_named(self._job.resource, name), tasks.clock()
                 if place is None:
+                    # Its zones left the snapshot with it, which says nothing about the server.
+                    if not servers.find(self._job.resource):
+                        raise SourceFailure(DELETED())
                     return
                 (target,) = targets.known([place.id])
             with within(self._job.options["window_seconds"]):

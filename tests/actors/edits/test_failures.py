@@ -147,3 +147,42 @@ def test_a_worker_that_was_taken_for_dead_sends_nothing_when_it_wakes(api, stack
 
     eventually(lambda: "lost its lease" in stack["quick-1"].log.read()[logged:])
     assert writes(agent) == []
+
+
+def test_an_old_value_is_not_put_back_beside_the_one_that_a_colleague_has_set_since(api, fleet, add_dns):
+    agent = add_dns()
+    gate = agent.hold(route="update_record")
+    agent.fail(Fault.MIDWAY, route="update_record")
+    edit = in_background(api, "PUT", record_path(api, "db"), NEW)
+    assert gate.arrived.wait(30)
+    agent.fail(Fault.OFFLINE)
+    gate.release()
+    assert outcome(edit.result()) == (504, "outcome_unknown")
+
+    agent.change_zone("corp.test", add=[Record("db", "A", "10.0.0.77")])
+    agent.heal()
+
+    eventually(lambda: results(api)[-1][0] != "unknown")
+    assert (values(agent, "db"), writes(agent)) == ({"10.0.0.77"}, ["update_record"])
+
+
+def test_a_value_that_the_snapshot_had_not_seen_does_not_stop_a_loss_being_put_back(api, add_dns):
+    agent = add_dns()
+    path = record_path(api, "db")
+    agent.change_zone("corp.test", add=[Record("db", "A", "10.0.0.77")])
+    agent.fail(Fault.MIDWAY, route="update_record")
+
+    assert api.send("PUT", path, json=NEW).json()["effect"] == "restored"
+    assert values(agent, "db") == {"10.0.0.2", "10.0.0.77"}
+
+
+def test_deleting_a_server_during_its_edit_reports_no_loss(api, add_dns):
+    agent = add_dns()
+    gate = agent.hold(route="update_record")
+    edit = in_background(api, "PUT", record_path(api, "db"), NEW)
+    assert gate.arrived.wait(30)
+    api.delete(f"/api/servers/{agent.id}")
+    gate.release()
+
+    assert outcome(edit.result()) == (504, "outcome_unknown")
+    assert (values(agent, "db"), results(api)) == ({NEW["value"]}, [("unknown", "sent")])
