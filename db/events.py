@@ -34,12 +34,15 @@ def send_to_redis() -> None:
     """Bring the lock keys in step and publish the waiting events. One process at a time, to keep their order."""
     with transaction():
         sql("SET LOCAL lock_timeout = '2s'; SELECT pg_advisory_xact_lock(hashtext('netledger.events'))")
-        unsent, task_locks, agent_holds = sql(
+        unsent, task_locks, delayed, agent_holds = sql(
             """WITH sent AS (DELETE FROM unsent_events RETURNING *)
             SELECT (SELECT jsonb_agg(event ORDER BY id) FROM sent),
                 (SELECT jsonb_object_agg(lock_key, id) FROM tasks
                     WHERE status IN ('queued', 'running') AND lock_key IS NOT NULL),
+                (SELECT jsonb_object_agg(concat_ws(':', 'operation-refresh',
+                        CASE s.role WHEN 'DNS' THEN 'dns.zone' ELSE 'dhcp.scope' END, s.id, t.key), due_at)
+                    FROM delayed_refreshes JOIN targets t ON t.id = target_id JOIN servers s ON s.id = t.server_id),
                 (SELECT jsonb_object_agg(h.resource, (SELECT task_id FROM jobs WHERE id = h.job_id)) FROM holds h)"""
         ).one()
-        locks.mirror(task_locks or {}, agent_holds or {})
+        locks.mirror((task_locks or {}) | (delayed or {}), agent_holds or {})
         events.publish(unsent or ())

@@ -10,9 +10,9 @@ _MIRRORED = PREFIX + "runtime:mirrored-keys"
 _SECONDS = 60
 
 
-def mirror(task_locks: Mapping[str, str], agent_holds: Mapping[str, str]) -> None:
-    """Make the keys equal to these lock keys and held servers, each given with its task's id."""
-    keys = {f"{PREFIX}lock:{lock_key}": task_id for lock_key, task_id in task_locks.items()}
+def mirror(locks: Mapping[str, str], agent_holds: Mapping[str, str]) -> None:
+    """Make the keys equal to these locks, with their values, and these held servers, with their tasks' ids."""
+    keys = {f"{PREFIX}lock:{lock_key}": value for lock_key, value in locks.items()}
     for server_id, task_id in agent_holds.items():
         keys[f"{PREFIX}lock:agent-sync:{server_id}"] = keys[f"{PREFIX}runtime:agent-sync:{server_id}"] = task_id
     mirrored: Any = client().smembers(_MIRRORED)
@@ -20,8 +20,8 @@ def mirror(task_locks: Mapping[str, str], agent_holds: Mapping[str, str]) -> Non
         return
     pipeline = client().pipeline()
     pipeline.delete(_MIRRORED, *mirrored)
-    for key, task_id in keys.items():
-        pipeline.set(key, task_id, ex=_SECONDS)
+    for key, value in keys.items():
+        pipeline.set(key, value, ex=_SECONDS)
     if keys:
         pipeline.sadd(_MIRRORED, *keys)
     pipeline.execute()

@@ -10,4 +10,5 @@ class Pool(NamedTuple):
 
 
 BULK = Pool("bulk", 2, 6)
-QUICK = Pool("quick", 1, 8)
+# A hung server keeps a thread for each call that it may get, for minutes. Waiting threads hold no connection.
+QUICK = Pool("quick", 1, 32)

@@ -1,3 +1,4 @@
+from db.runtime.client import client
 from scripts.fleet import Record
 from tests.support.edits import add_record, in_background, outcome, record_path, values, writes
 from tests.support.waiting import eventually
@@ -127,3 +128,27 @@ def test_a_partners_copy_goes_before_the_rest_of_its_sync_within_its_call_limit(
     assert [call.route for call in second.calls] == ["health", "scopes", *read, "create_reservation", *read, "details"]
     assert second.peak_in_flight == 1
     api.assert_equals(fleet)
+
+
+def test_a_waiting_refresh_shows_as_a_lock_key(api, database, add_dns):
+    key = f"zonelease:lock:operation-refresh:dns.zone:{add_dns().id}:corp.test"
+    api.delete(record_path(api, "www"))
+    eventually(lambda: client().exists(key))
+    end_quiet_window(database)
+    eventually(lambda: not client().exists(key))
+
+
+def test_a_dozen_hung_writes_hold_up_no_other_server(api, fleet, add_dns):
+    add_dns()
+    hung = fleet.add_dns("hung")
+    zones = [f"zone{n}.test" for n in range(12)]
+    for zone in zones:
+        hung.put_zone(zone, [Record("old", "A", "10.0.0.1")])
+    api.synced(hung, concurrency=len(zones))
+    gate = hung.hold(route="delete_record")
+    edits = [in_background(api, "DELETE", record_path(api, "old", zone)) for zone in zones]
+    eventually(lambda: len(writes(hung)) == len(zones))
+
+    assert add_record(api, "app", "A", "10.0.0.7").status_code == 201
+    gate.release()
+    assert all(edit.result().status_code in (200, 504) for edit in edits)
