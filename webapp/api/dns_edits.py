@@ -19,6 +19,7 @@ from webapp.api.schemas import Sentence
 blueprint = Blueprint("dns-edits", "Changing zones and records")
 
 BAD_ZONE_ID = Phrase("invalid_zone_id", "That is not the id of a zone.")
+BAD_RECORD_ID = Phrase("invalid_record_id", "That is not the id of a record.")
 
 
 class CreatedZoneSchema(ZoneSchema, EditedSchema):
@@ -47,7 +48,7 @@ def create_zone(given: dict[str, Any]) -> dict[str, Any]:
 @blueprint.response(200, DoneSchema)
 def delete_zone(zone_id: int) -> dict[str, Any]:
     """Delete a zone with all its records"""
-    return done(*perform(plans.delete_zone, zone_id, seen_version()))
+    return done(*perform(plans.delete_zone, _well_formed(zone_id, BAD_ZONE_ID), seen_version()))
 
 
 @blueprint.post("/dns/records")
@@ -70,7 +71,8 @@ def create_record(given: dict[str, Any]) -> dict[str, Any]:
 def update_record(given: dict[str, Any], record_id: int) -> dict[str, Any]:
     """Change a record's value, TTL or PTR. A new value gives it a new id"""
     given.pop("zone_id", None)
-    return _record(*perform(plans.update_record, record_id, seen_version(), **given), record_id)
+    performed = perform(plans.update_record, _well_formed(record_id, BAD_RECORD_ID), seen_version(), **given)
+    return _record(*performed, record_id)
 
 
 @blueprint.delete("/dns/records/<row:record_id>")
@@ -79,7 +81,13 @@ def update_record(given: dict[str, Any], record_id: int) -> dict[str, Any]:
 @blueprint.response(200, DoneSchema)
 def delete_record(record_id: int) -> dict[str, Any]:
     """Delete a record, and any PTR back to it"""
-    return done(*perform(plans.delete_record, record_id, seen_version()))
+    return done(*perform(plans.delete_record, _well_formed(record_id, BAD_RECORD_ID), seen_version()))
+
+
+def _well_formed(path_id: int, malformed: Phrase) -> int:
+    if not path_id:
+        raise Invalid(malformed())
+    return path_id
 
 
 def _record(plan: Plan, result: Result | None, record_id: int | None = None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Fields and schemas that several subjects share."""
 
+import uuid
 from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
@@ -30,6 +31,23 @@ class Text(fields.String):
         return text
 
 
+class ServerId(fields.UUID):
+    """Blank is no server. A malformed one matches none, as in a path."""
+
+    def _deserialize(self, value: Any, attr: str | None, data: Mapping[str, Any] | None, **options: Any) -> Any:
+        if not isinstance(value, str):
+            raise self.make_error("invalid_uuid")
+        return uuid_or_nil(value.strip()) if value.strip() else None
+
+
+def uuid_or_nil(text: str) -> uuid.UUID:
+    """A malformed id becomes one that nothing has, so that it gets the subject's own 404."""
+    try:
+        return uuid.UUID(text)
+    except ValueError:
+        return uuid.UUID(int=0)
+
+
 class Time(fields.DateTime):
     def _serialize(self, value: datetime | None, attr: str | None, obj: Any, **options: Any) -> str | None:
         return rfc3339(value) if value else None
@@ -50,11 +68,16 @@ class Schema(marshmallow.Schema):
 
     @pre_load
     def _allow_echoes(self, data: Any, **_options: Any) -> Any:
-        """Clients may send back a whole object that they read."""
+        """Clients may send back a whole object that they read. Many write null for a field that they left unset."""
         if type(data) is not dict:
             return data
-        read_only = {field.data_key for field in self.fields.values() if field.dump_only}
-        return {key: value for key, value in data.items() if key not in read_only}
+        nulls = {key for key, value in data.items() if value is None}
+        ignored = {
+            field.data_key
+            for field in self.fields.values()
+            if field.dump_only or (field.data_key in nulls and not field.allow_none)
+        }
+        return {key: value for key, value in data.items() if key not in ignored}
 
     @post_dump
     def _omit_nulls(self, data: dict[str, Any], **_options: Any) -> dict[str, Any]:
@@ -105,7 +128,7 @@ class TargetSchema(Schema):
     """What zones and scopes have in common."""
 
     id = fields.String(dump_only=True)
-    server_id = fields.UUID()
+    server_id = ServerId()
     server_name = fields.String(dump_only=True)
     version = fields.String(dump_only=True)
     sync_status = fields.String(dump_only=True, validate=validate.OneOf(["idle", "synced", "failed"]))

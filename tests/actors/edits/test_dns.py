@@ -225,3 +225,15 @@ def test_no_write_reaches_a_read_only_server(api, add_dns):
     assert api.refusal("POST", "/api/dns/zones", {"serverId": agent.id, "name": "a.test"}) == (409, "server_read_only")
     assert api.get(f"/api/servers/{agent.id}/capabilities")["actions"] == []
     assert agent.calls == []
+
+
+def test_nulls_blank_ids_and_malformed_ids_are_answered_as_scripts_expect(api, add_dns):
+    add_dns()
+    assert add_record(api, "app", "A", "10.0.0.7", ttl=None, createPtr=None).json()["ttl"] == 3600
+    assert api.put(record_path(api, "web"), {"value": "10.0.0.9", "createPtr": None})["createPtr"]
+    assert outcome(add_record(api, "app", "A", "10.0.0.8", colour=None)) == (400, "invalid_request")
+    assert api.refusal("POST", "/api/dns/zones", {"name": "new.test", "serverId": ""}) == (400, "invalid_zone")
+    assert api.refusal("POST", "/api/dns/zones", {"name": "new.test", "serverId": "dc1"}) == (404, "server_not_found")
+    assert api.refusal("DELETE", "/api/dns/zones/x") == (400, "invalid_zone_id")
+    assert api.refusal("DELETE", "/api/dns/records/x") == (400, "invalid_record_id")
+    assert api.refusal("PUT", "/api/dns/records/x", {"value": "10.0.0.9"}) == (400, "invalid_record_id")
