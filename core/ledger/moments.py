@@ -1,13 +1,14 @@
 """Times as people type them, or paste them from logs. Whatever could mean two moments is refused."""
 
 import re
-import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
 from core.errors import Invalid
+from core.ledger import pasted
 from core.messages import Phrase
 from core.times import zone_named
 
@@ -26,23 +27,35 @@ SKIPPED = Phrase("invalid_time.skipped", "{text} did not happen in {zone}, as th
 
 _UNITS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hr": 3600, "hour": 3600}
 _UNITS |= {"d": 86400, "day": 86400, "w": 604800, "week": 604800}
-_AGO = re.compile(rf"-?(\d{{1,6}}) ?({'|'.join(_UNITS)})s?( ago)?")
+_UNITS |= {"秒": 1, "分钟": 60, "小时": 3600, "天": 86400, "周": 604800}
+_AGO = re.compile(rf"(?:(?:now ?)?- ?)?(?:(\d{{1,6}}(?:\.\d+)?) ?|an? )({'|'.join(_UNITS)})s?( ago|前)?")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS_BACK = {"today": 0, "今天": 0, "yesterday": 1, "昨天": 1, "前天": 2}
-_NAMED_DAY = re.compile(
-    rf"(?:last )?({'|'.join((*_WEEKDAYS, *_DAYS_BACK))}),?(?: at)? ?(\d\d?(?::[\d:]+)? ?(?:[ap]m)?)?"
-)
+_WEEKDAY_NUMBERS = {name[:length]: number for number, name in enumerate(_WEEKDAYS) for length in (3, 4, 5, None)}
+_DAY_NAME = rf"(?:last )?({'|'.join((*_WEEKDAY_NUMBERS, *_DAYS_BACK))})"
+_CLOCK = r"\d\d?(?::[\d:]+)? ?(?:[ap]m)?"
+_NAMED_DAY = re.compile(rf"{_DAY_NAME},?(?: at)? ?({_CLOCK})?")
+_SHORT_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d\d)(?:, ?| |$)")
 # dateutil reads UTC+8 as eight hours west, and lets the machine's own zone explain abbreviations, so it sees no zones.
 _ZONE = re.compile(
     r"(?P<rest>.*(?:\d:\d\d(?:[.,]\d+)?|t\d{4,6}|[ap]m)) ?"
     r"(?:(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>[0-5]\d)?(?: \(.*\))?"
     r"|(?P<name>(?![ap]m\b)[a-z][a-z_/-]*)(?P<year> \d{4})?)"
 )
-_SPELLINGS = (
+_SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     # A plus that was not escaped in a URL arrives as a space.
     (r"(\dt[\d:.]+) (\d\d:?\d\d)$", r"\1+\2"),
     (r"(-\d\d [\d.]+:[\d:.]+) (\d\d:\d\d)$", r"\1+\2"),
     (r"(\d+) ?年 ?(\d+) ?月 ?(\d+) ?[日号] ?", r"\1-\2-\3 "),
+    (r"(\d\d?) ?[点时] ?(\d\d?) ?分?(?: ?(\d\d?) ?秒)?", lambda clock: ":".join(filter(None, clock.groups()))),
+    (r"(\d\d?) ?[点时](半?)", lambda clock: f"{clock[1]}:{30 if clock[2] else 0:02}"),
+    (r" ?(?:上午|早上) ?([\d:]+)", r" \1am"),
+    (r" ?(?:下午|晚上(?! ?12)) ?([\d:]+)", r" \1pm"),
+    (r"\bnoon\b", "12:00"),
+    (rf"^({_CLOCK}),? (?:on )?{_DAY_NAME}$", r"\2 \1"),
+    (r"(?: @ |_)(?=\d\d?:)", " "),
+    # Go names the zone after its offset.
+    (r"( [+-]\d{4}) [a-z]{3,5}$", r"\1"),
     (r"(/\d{4}):", r"\1 "),
     (r"(\d) ?([ap])\.m\.", r"\1\2m"),
 )
@@ -57,7 +70,7 @@ def parse_zone(name: str) -> tzinfo:
 
 def parse_moment(typed: str, zone: tzinfo, now: datetime, *, clock: time | None = None) -> datetime:
     """`zone` is for a time that names none. `clock` is what a bare date means; without it, one is refused."""
-    text = " ".join(unicodedata.normalize("NFKC", typed).lower().strip("[]\"' ").split())
+    text = pasted.plain(typed).strip("[]\"' ")
     try:
         moment = _elapsed(text, now) or _on_the_clock(text, typed.strip(), zone, now, clock)
         if 1970 <= (moment := moment.astimezone(UTC)).year < 3000:
@@ -71,7 +84,7 @@ def _elapsed(text: str, now: datetime) -> datetime | None:
     if text == "now":
         return now
     if ago := _AGO.fullmatch(text):
-        return now - timedelta(seconds=int(ago[1]) * _UNITS[ago[2]])
+        return now - timedelta(seconds=float(ago[1] or 1) * _UNITS[ago[2]])
     if epoch := re.fullmatch(r"@?(?:(\d{10}(?:\.\d+)?)|(\d{13}))", text):
         return datetime.fromtimestamp(float(epoch[1] or int(epoch[2]) / 1000), UTC)
     return None
@@ -84,10 +97,11 @@ def _on_the_clock(text: str, typed: str, zone: tzinfo, now: datetime, clock: tim
         text, zone = zoned["rest"] + (zoned["year"] or ""), _zone_of(zoned)
     today = now.astimezone(zone).date()
     if named := _NAMED_DAY.fullmatch(text):
-        back = (
-            _DAYS_BACK[named[1]] if named[1] in _DAYS_BACK else (today.weekday() - _WEEKDAYS.index(named[1])) % 7 or 7
-        )
+        day = named[1]
+        back = _DAYS_BACK[day] if day in _DAYS_BACK else (today.weekday() - _WEEKDAY_NUMBERS[day]) % 7 or 7
         text = f"{today - timedelta(days=back)} {named[2] or ''}"
+    elif short := _SHORT_DATE.match(text):
+        text = f"{_only_date(short, typed)} {text[short.end() :]}"
     elif re.fullmatch(r"\d\d?(:[\d:.]+ ?([ap]m)?| ?[ap]m)", text):
         text = f"{today} {text}"
     local = _read(text, typed, now.astimezone(zone).replace(tzinfo=None), clock)
@@ -99,6 +113,20 @@ def _on_the_clock(text: str, typed: str, zone: tzinfo, now: datetime, clock: tim
     raise Invalid(REPEATED(text=typed, zone=str(zone), one=first.isoformat()[-6:], other=second.isoformat()[-6:]))
 
 
+def _only_date(short: re.Match[str], typed: str) -> date:
+    """Windows' DHCP log writes 03/31/26, which is one date whatever the order of its parts."""
+    first, second, third = map(int, short.groups())
+    dates = set()
+    for year, month, day in ((third, first, second), (third, second, first), (first, second, third)):
+        with suppress(ValueError):
+            dates.add(date(2000 + year, month, day))
+    if len(dates) > 1:
+        one, other = sorted(dates)[-2:]
+        raise Invalid(DAY_OR_MONTH(text=typed, one=str(one), other=str(other)))
+    (only,) = dates
+    return only
+
+
 def _zone_of(zoned: re.Match[str]) -> tzinfo:
     if zoned["name"] in ("z", "utc", "gmt"):
         return UTC
@@ -107,6 +135,9 @@ def _zone_of(zoned: re.Match[str]) -> tzinfo:
     if zoned["name"]:
         return parse_zone(zoned["name"])
     offset = timedelta(hours=int(zoned["hours"]), minutes=int(zoned["minutes"] or 0))
+    if offset > timedelta(hours=14):
+        # No place has such an offset, so 14:30-15:00 is a span of time.
+        raise ValueError(offset)
     return timezone(-offset if zoned["sign"] == "-" else offset)
 
 

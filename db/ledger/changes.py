@@ -87,7 +87,7 @@ def listing(filters: Filters, permissions: Collection[str], q: str) -> Listing:
     return Listing(
         _view(),
         entry.id,
-        searched=[values],
+        searched=[values, *_full_name(q, values)],
         sorts={"-readAt": [entry.read_at]},
         keys=select(entry.id).where(*conditions),
         mac=values,
@@ -136,6 +136,16 @@ def _searched(q: str) -> ColumnElement[str]:
     """Both rows as text. Their fields' names are taken out only if they would match, since that is slow."""
     rows = func.concat(LoggedChange.before, LoggedChange.after).collate("C")
     return func.regexp_replace(rows, r'[{,]"\w+":', "", "g") if q.strip().lower() in _FIELD_NAMES else rows
+
+
+def _full_name(q: str, values: ColumnElement[str]) -> list[ColumnElement[str]]:
+    """A record is stored without its zone's name. The slow joining of the two is done only where the text may match."""
+    label, dot, _ = q.strip().partition(".")
+    if not dot or label.isdigit() or not label.isascii():
+        return []
+    own = func.coalesce(LoggedChange.after, LoggedChange.before).op("->>")(literal_column("'name'"))
+    zone = select(Target.key).where(Target.id == LoggedChange.target_id).correlate(LoggedChange).scalar_subquery()
+    return [case((values.icontains(label, autoescape=True), func.concat(own, ".", zone, ".")))]
 
 
 def _permitted(permissions: Collection[str]) -> list[ColumnElement[bool]]:

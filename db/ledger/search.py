@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from socket import AF_INET, AF_INET6, inet_pton
 from typing import Any, NamedTuple
 
@@ -92,9 +94,12 @@ def _plan_name(plan: _Plan, name: str) -> None:
     collation = "default" if has_case else "C"
 
     def has(*columns: str) -> str:
-        return " OR ".join(f'lower({column} COLLATE "{collation}") LIKE %(part)s' for column in columns)
+        tests = (f'lower({column} COLLATE "{collation}") LIKE %({part})s' for column in columns for part in parts)
+        return " OR ".join(tests)
 
-    plan.params.update(start=f"{_literal(name)}%", part=f"%{_literal(name)}%")
+    spellings = _spellings(name)
+    parts = {f"part{number}": f"%{_literal(spelling)}%" for number, spelling in enumerate(spellings)}
+    plan.params.update(parts, start=f"{_literal(name)}%")
     plan.quick.extend(
         [Lookup(Zone, has("name")), *(Lookup(kind, has("name", "description")) for kind in (Scope, Reservation))]
     )
@@ -105,7 +110,7 @@ def _plan_name(plan: _Plan, name: str) -> None:
         )
         plan.indexed.append(Lookup(Lease, "lower(hostname) LIKE %(start)s", "lower(hostname)"))
     across = []
-    for number, (own, zone_ids) in enumerate(_across_zones(name)):
+    for number, (own, zone_ids) in enumerate(chain(*map(_across_zones, spellings))):
         plan.params.update({f"own{number}": own, f"end{number}": f"%{_literal(own)}", f"zones{number}": zone_ids})
         in_these = f"target_id = ANY(%(zones{number})s)"
         whole = Lookup(Record, f"{in_these} AND lower(name) = %(own{number})s", "target_id")
@@ -116,6 +121,14 @@ def _plan_name(plan: _Plan, name: str) -> None:
     in_value = f"(type NOT IN ('A', 'AAAA') AND {has('value')})"
     plan.scans.append(Lookup(Record, " OR ".join([has("name"), in_value, *across])))
     plan.scans.append(Lookup(Lease, has("hostname")))
+
+
+def _spellings(name: str) -> list[str]:
+    """A server may hold `bücher` as `xn--bcher-kva`, and Netledger's own edits write it so."""
+    if not name.isascii():
+        with suppress(UnicodeError):
+            return [name, name.encode("idna").decode()]
+    return [name]
 
 
 def _across_zones(name: str) -> list[tuple[str, list[int]]]:

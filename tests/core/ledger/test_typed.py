@@ -49,6 +49,19 @@ NOW = datetime(2026, 1, 15, 12, tzinfo=UTC)
         "2790 minutes ago",
         "1768311000",
         "1768311000000",
+        "\u200e1/\u200e13/\u200e2026 2:30:00 PM",
+        "01/13/26,14:30:00",
+        "2026\u201301\u201313_14:30",
+        "Jan 13, 2026 @ 14:30:00.000",
+        "2026-01-13 21:30:00 +0800 CST",
+        "last tue 14:30",
+        "2:30 pm last tuesday",
+        "46.5 hours ago",
+        "now-2790m",
+        "2026/1/13 下午2:30",
+        "2026年1月13日14时30分",
+        "前天下午2点半",
+        "2790分钟前",
     ],
 )
 def test_every_spelling_of_a_time_gives_the_same_moment(typed):
@@ -64,6 +77,8 @@ def test_every_spelling_of_a_time_gives_the_same_moment(typed):
         ("01/01/2026 10:00", "2026-01-01T09:00Z"),
         ("Dec 31 23:00", "2025-12-31T22:00Z"),
         ("last thursday 9am", "2026-01-08T08:00Z"),
+        ("an hour ago", "2026-01-15T11:00Z"),
+        ("noon yesterday", "2026-01-14T11:00Z"),
         ("9:15", "2026-01-15T08:15Z"),
         ("2025-10-26 02:30+01:00", "2025-10-26T01:30Z"),
     ],
@@ -82,7 +97,8 @@ def test_times_that_only_look_ambiguous(typed, meant):
         ("2026-01-13 10:00 CST", "invalid_time.zone", "CST"),
         ("2026-01-13", "invalid_time.clock", "time of day"),
         ("yesterday", "invalid_time.clock", "time of day"),
-        ("13/01/26 10:00", "invalid_time", "cannot be read"),
+        ("13/01/26 10:00", "invalid_time.order", "2013-01-26 or 2026-01-13"),
+        ("2026-01-13 14:30-15:00", "invalid_time", "cannot be read"),
         ("2026-02-30 10:00", "invalid_time", "cannot be read"),
         ("0001-01-01T00:00+14:00", "invalid_time", "cannot be read"),
         ("soon", "invalid_time", "cannot be read"),
@@ -106,6 +122,9 @@ def test_a_bare_date_takes_the_clock_that_its_field_gives():
         *((text, "10.0.1.5/32") for text in (" 10.0.1.5 ", "010.000.001.005", "10.0.1.5:443", "10.0.1[.]5")),
         *((text, "10.0.1.5/32") for text in ("１０。０。１。５", "::ffff:10.0.1.5", "5.1.0.10.in-addr.arpa.")),
         *((text, "10.0.1.0/24") for text in ("10.0.1.77/24", "10.0.1.0 / 255.255.255.0", "10.0.1", "10.0.1.*")),
+        *((text, "10.0.1.5/32") for text in ("\u202a10.0.1.5\u200b", "(10.0.1.5),", "10.0.1.5#53211")),
+        *((text, "10.0.1.0/24") for text in ("10.0.1.0 255.255.255.0", "10.0.1.x")),
+        ("https://10.0.1.5:8443/login", "10.0.1.5/32"),
         *((text, "2001:db8::1/128") for text in ("2001:DB8:0::1", "[2001:db8::1]:53", "2001:db8::1%eth0")),
     ],
 )
@@ -121,7 +140,19 @@ def test_macs(typed):
     assert parse_query(typed)[:2] == (None, "02005e000a01")
 
 
-@pytest.mark.parametrize("typed", ["", " . ", "*", "*.", ".*.", "10.0.0.0/33", "10.0.0.300/24"])
+@pytest.mark.parametrize("typed", ["01:02:00:5e:00:0a:01", "0102.005e.000a.01", "02005e\u2013000a01"])
+def test_a_mac_inside_a_client_id_or_with_a_word_processors_dashes(typed):
+    assert parse_query(typed).mac == "02005e000a01"
+
+
+@pytest.mark.parametrize(
+    "typed", ["https://Web.corp/a?b", r"\\web.corp\share", "web.corp:443", "web[.]corp", "ＷＥＢ。corp", "“web.corp”"]
+)
+def test_a_name_is_taken_out_of_what_surrounds_it(typed):
+    assert parse_query(typed).name == "web.corp"
+
+
+@pytest.mark.parametrize("typed", ["", " . ", "*", "*.", ".*.", "10.0.0.0/33", "10.0.0.300/24", "10.0.0.1-10.0.0.9"])
 def test_a_search_for_nothing_or_for_a_bad_range_is_refused(typed):
     with pytest.raises(Invalid):
         parse_query(typed)

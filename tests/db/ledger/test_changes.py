@@ -84,6 +84,8 @@ def test_changes_are_filtered_searched_and_exported(api):
         ({"q": "02:00:5E:00:00:0A"}, {"lease"}),
         ({"q": "打印"}, {"reservation"}),
         ({"q": "host"}, set()),
+        ({"q": "Web.corp.test."}, {"record"}),
+        ({"q": "web.other.test"}, set()),
         ({"until": str(hour(2).date()), "tz": "utc"}, {"server", "record"}),
         ({"since": str(hour(30).date()), "tz": "utc"}, {"lease", "reservation"}),
     ):

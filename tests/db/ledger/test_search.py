@@ -19,6 +19,7 @@ RECORDS = [
     Record("*.apps", "A", "10.0.2.2"),
     Record("Bücher", "A", "10.0.2.3"),
     Record("文件服务器", "A", "10.0.2.4"),
+    Record("xn--mnchen-3ya", "A", "10.0.3.1"),
 ]
 
 
@@ -62,6 +63,8 @@ def test_an_address_a_range_a_mac_or_part_of_a_name_is_found(api, dhcp):
         "*.apps": ["A *.apps.corp.test"],
         "BÜCHER": ["A Bücher.corp.test"],
         "服务": ["A 文件服务器.corp.test"],
+        "München": ["A xn--mnchen-3ya.corp.test"],
+        "münchen.corp.test": ["A xn--mnchen-3ya.corp.test"],
         "nowhere": [],
         "-1.ip6.arpa": [],
         "\\": [],
