@@ -18,7 +18,7 @@ from core.hosts.retention import KeptRows, Retention
 from core.hosts.summary import Counts, region_verdict
 from core.messages import Message, Phrase
 from db.app import transaction
-from db.hosts import reconcile, regions, rows, runs
+from db.hosts import config, reconcile, regions, rows, runs
 from db.models.host_runs import RegionSnapshot
 
 PARTIAL_ANSWER = Phrase("hosts.partial_answer", "The source says that its answer is incomplete: {detail}")
@@ -75,7 +75,7 @@ class Collect(HostWork[Collected]):
             # Silence from every host is more likely the source's fault than theirs.
             if counts.raw_host:
                 reconcile.mark_missing(snapshot.region_id, snapshot.id)
-                reconcile.update_periods(snapshot.region_id, outcome.attempt.began_at)
+                reconcile.update_periods(snapshot.region_id, outcome.attempt.began_at, config.load().longest_silence)
         verdict = region_verdict(counts, partial_answer=incomplete is not None)
         runs.fill(snapshot, verdict, _explain(counts, incomplete) if verdict.reason_code else None, counts)
 

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from core.addresses import as_address
@@ -11,6 +11,9 @@ from db.app import sql, to_json
 from db.copy import copy_rows
 from db.models.hosts import processes
 from db.statements import array_of
+
+# A deleted host returns with the samples that its source still has, which may be from before the deletion.
+_JUST_DELETED = "region_id = %(region)s AND unwatched AND ended_at > %(read_at)s - %(silence)s"
 
 
 def store_reports(
@@ -23,7 +26,8 @@ def store_reports(
         SELECT %(region)s, address, name, mac, os_type, facts, 'reporting', %(snapshot)s, observed, observed
         FROM jsonb_to_recordset(%(reports)s)
             AS r(address inet, observed timestamptz, name text, mac text, os_type text, facts jsonb)
-        ON CONFLICT (region_id, address) DO UPDATE SET name = coalesce(nullif(excluded.name, ''), h.name),
+        ON CONFLICT (region_id, address) DO UPDATE SET
+            name = CASE WHEN excluded.name = '' AND h.mac IN ('', excluded.mac) THEN h.name ELSE excluded.name END,
             mac = excluded.mac, os_type = coalesce(nullif(excluded.os_type, ''), h.os_type), facts = excluded.facts,
             status = 'reporting', error = '', snapshot_id = excluded.snapshot_id,
             first_observed = least(h.first_observed, excluded.first_observed), last_observed = excluded.last_observed
@@ -83,22 +87,30 @@ def mark_missing(region_id: uuid.UUID, snapshot_id: int) -> None:
     )
 
 
-def update_periods(region_id: uuid.UUID, read_at: datetime) -> None:
-    """End the periods of hosts that changed or fell silent, and extend or open those of hosts that report."""
+def update_periods(region_id: uuid.UUID, read_at: datetime, longest_silence: timedelta) -> None:
+    """End the periods of hosts that changed, fell silent or went unread, and extend or open those that report."""
     sql(
-        """UPDATE host_periods p SET ended_at = (
-            SELECT greatest(p.last_observed, CASE status WHEN 'missing' THEN %(read_at)s ELSE last_observed END)
+        f"""UPDATE host_periods p SET (ended_at, unwatched) = (
+            SELECT greatest(p.last_observed, CASE status WHEN 'missing' THEN %(read_at)s ELSE last_observed END),
+                status <> 'missing' AND (name, mac) = (p.name, p.mac) AND last_observed > p.last_observed + %(silence)s
             FROM hosts WHERE region_id = p.region_id AND address = p.address)
         WHERE region_id = %(region)s AND ended_at IS NULL AND (
             SELECT status = 'missing' OR (name, mac, listeners) <> (p.name, p.mac, p.listeners)
+                OR last_observed > p.last_observed + %(silence)s
             FROM hosts WHERE region_id = p.region_id AND address = p.address);
         INSERT INTO host_periods AS p (region_id, address, name, mac, listeners, first_observed, last_observed)
         SELECT region_id, address, name, mac, listeners, last_observed, last_observed FROM hosts
-        WHERE region_id = %(region)s AND status = 'reporting'
+        WHERE region_id = %(region)s AND status = 'reporting' AND (address, last_observed) NOT IN (
+            SELECT address, last_observed FROM host_periods WHERE {_JUST_DELETED})
         ON CONFLICT (region_id, address) WHERE ended_at IS NULL
-        DO UPDATE SET last_observed = excluded.last_observed WHERE excluded.last_observed > p.last_observed""",
+        DO UPDATE SET last_observed = excluded.last_observed WHERE excluded.last_observed > p.last_observed;
+        UPDATE host_periods gone SET ended_at = least(ended_at, (
+            SELECT min(first_observed) FROM host_periods
+            WHERE (address, region_id) = (gone.address, gone.region_id) AND first_observed > gone.last_observed))
+        WHERE {_JUST_DELETED}""",
         region=region_id,
         read_at=read_at,
+        silence=longest_silence,
     )
 
 
@@ -133,7 +145,7 @@ def forget(region_id: uuid.UUID, host_id: int | None = None) -> None:
         """WITH gone AS (
             DELETE FROM hosts WHERE region_id = %(region)s AND (%(host)s IS NULL OR id = %(host)s) RETURNING id, address
         ), _ AS (DELETE FROM host_processes WHERE host_id = ANY(ARRAY(SELECT id FROM gone)))
-        UPDATE host_periods SET ended_at = greatest(now(), last_observed)
+        UPDATE host_periods SET ended_at = greatest(now(), last_observed + interval '1 ms'), unwatched = true
         WHERE region_id = %(region)s AND ended_at IS NULL
             AND (%(host)s IS NULL OR address IN (SELECT address FROM gone))""",
         region=region_id,

@@ -97,7 +97,7 @@ def _timeline(periods: Sequence[Period], moment: datetime) -> list[dict[str, Any
     for period in periods:
         first, last = period.first, period.last
         start = edges.get((first.source.id, first.since), Edge(None))
-        end = edges.get((last.source.id, period.until), Edge(last.last_seen))
+        end = edges.get((last.source.id, period.until), Edge(last.last_seen, bool(period.until) and last.unwatched))
         last_seen = end.previous_read_at if period.until else last.source.read_at
         values = Fact(last, moment, also_on=period.also_on).describe()
         entries.append(

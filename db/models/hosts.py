@@ -96,6 +96,9 @@ class HostPeriod(Base):
     first_observed: Mapped[datetime]
     last_observed: Mapped[datetime]
     ended_at: Mapped[datetime | None] = mapped_column(comment="When it was first seen changed, or found silent")
+    unwatched: Mapped[bool] = mapped_column(
+        server_default="false", comment="It ended with a deletion or a gap in the samples, and with no change"
+    )
 
 
 # Already redacted, and replaced whole for each host whose processes changed.

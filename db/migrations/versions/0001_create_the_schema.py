@@ -184,6 +184,13 @@ def upgrade() -> None:
             nullable=True,
             comment="When it was first seen changed, or found silent",
         ),
+        sa.Column(
+            "unwatched",
+            sa.Boolean(),
+            server_default="false",
+            nullable=False,
+            comment="It ended with a deletion or a gap in the samples, and with no change",
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("host_periods_pkey")),
     )
     op.create_index(

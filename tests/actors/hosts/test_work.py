@@ -8,6 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from actors.engine.advance import advance_task, wake_lanes
 from actors.engine.recovery import recover
+from actors.hosts.collect import COLLECTION
 from actors.hosts.work import end_overdue_runs
 from scripts.fleet import round_of
 from tests.support.hosts import counts, process, verdicts
@@ -159,7 +160,7 @@ def test_recoveries_at_once_end_a_run_once_and_change_nothing_afterwards(hosts, 
     gate.release()
     following = hosts.sync()
     told = events.until(lambda event: event.data["taskId"] == following["id"])
-    assert [event.data["status"] for event in told if event.type == "hosts.collect"] == ["queued", "running", "timeout"]
+    assert [event.data["status"] for event in told if event.type == COLLECTION.name] == ["queued", "running", "timeout"]
 
 
 def test_a_worker_whose_lease_expired_cannot_store(hosts, region, database, stack):
