@@ -1,7 +1,4 @@
-"""Moves the schema between revisions.
-
-After changing a model: `flask --app db.migrate db migrate --rev-id 0002 -m "Add ..."`, with the next number.
-"""
+"""Moves the schema between revisions."""
 
 import flask_migrate
 from alembic import command
