@@ -32,6 +32,7 @@ class Sight:
     def __init__(self, job: Assignment, source: Source) -> None:
         self._job = job
         self._source = source
+        source.is_editing = True
         self._last: Read | None = None
 
     def before(self, target: str, change: Change) -> None:

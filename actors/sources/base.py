@@ -21,6 +21,8 @@ class Source(ABC):
     """One connection, for one thread. Calls raise `SourceFailure`, and are made inside `deadline.within`."""
 
     legacy: bool | None = None
+    # Set by a caller that reads in order to edit, so that the source can keep what `apply` would read again.
+    is_editing = False
 
     @property
     def hides_errors(self) -> bool:

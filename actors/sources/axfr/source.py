@@ -10,7 +10,7 @@ from actors.sources.axfr.client import Client, rcode_of
 from actors.sources.axfr.records import SIGNING_TYPES, record_of
 from actors.sources.axfr.text import parse_name
 from actors.sources.axfr.transfer import is_soa, question, require_success, serial_of, transfer
-from actors.sources.axfr.update import ABILITIES, send_update
+from actors.sources.axfr.update import ABILITIES, Transferred, send_update
 from actors.sources.base import Declined, Source
 from core.dns import Record, Zone, is_reverse
 from core.edits.changes import Abilities, Change
@@ -28,6 +28,7 @@ class AxfrServer(Source):
         self._url = endpoint.url
         self._zones = endpoint.zones
         self._client = Client(endpoint)
+        self._transferred = Transferred(self._client)
 
     def most_calls(self, wanted: int, *, whole_server: bool) -> int:
         return min(wanted, MOST_TRANSFERS)
@@ -54,7 +55,7 @@ class AxfrServer(Source):
         return None if serial is None else self._marker(serial)
 
     def read(self, name: str) -> Content:
-        entries = transfer(self._client, name)
+        entries = iter(self._transferred.afresh(name)) if self.is_editing else transfer(self._client, name)
         reply, soa = next(entries)
         records = [record_of(reply, soa, name)]
         records += (record_of(each, entry, name) for each, entry in entries if entry.type not in SIGNING_TYPES)
@@ -66,7 +67,7 @@ class AxfrServer(Source):
 
     def apply(self, name: str, change: Change) -> None:
         old, new = (row if isinstance(row, Record) else None for row in (change.old, change.new))
-        send_update(self._client, name, old, new)
+        send_update(self._client, self._transferred, name, old, new)
 
     def close(self) -> None:
         """Each exchange has closed its own connection."""

@@ -12,7 +12,7 @@ from actors.sources.axfr.client import Client, rcode_of
 from actors.sources.axfr.records import SIGNING_TYPES, record_of
 from actors.sources.axfr.text import owner_name, parse_name, text_strings
 from actors.sources.axfr.transfer import transfer
-from actors.sources.axfr.wire import MALFORMED
+from actors.sources.axfr.wire import MALFORMED, Entry, Reply
 from actors.sources.base import Declined, Stale
 from core.dns import Record
 from core.edits.changes import CREATE, DELETE, UPDATE, Abilities, actions
@@ -46,16 +46,42 @@ ABILITIES = Abilities(
 )
 
 
-def send_update(client: Client, zone: str, old: Record | None, new: Record | None) -> None:
+class Transferred:
+    """The last transfer, which gives the prerequisites of each name's first update."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._zone: str | None = None
+        self._entries: list[tuple[Reply, Entry]] = []
+        self._changed: set[str] = set()
+
+    def afresh(self, zone: str) -> list[tuple[Reply, Entry]]:
+        self._zone, self._entries, self._changed = None, [], set()
+        self._entries = list(transfer(self._client, zone))
+        self._zone = zone
+        return self._entries
+
+    def owned_by(self, zone: str, name: str) -> list[tuple[Reply, Entry]]:
+        name = name.lower()
+        entries = self._entries if zone == self._zone and name not in self._changed else self.afresh(zone)
+        return [(reply, entry) for reply, entry in entries if entry.owner.lower() == name]
+
+    def note_change(self, name: str) -> None:
+        self._changed.add(name.lower())
+
+
+def send_update(client: Client, transferred: Transferred, zone: str, old: Record | None, new: Record | None) -> None:
     try:
         message = dns.update.UpdateMessage(parse_name(zone))
         if old:
-            _replace(message, client, zone, old, new)
+            _replace(message, transferred, zone, old, new)
         elif new:
             _create(message, parse_name(owner_name(new.name, new.type, zone)), new)
         message.to_wire()
     except MALFORMED:
         raise Declined(UNSENDABLE()) from None
+    for record in filter(None, (old, new)):
+        transferred.note_change(owner_name(record.name, record.type, zone))
     match rcode := rcode_of(client.ask(message)):
         case dns.rcode.NOERROR:
             return
@@ -74,7 +100,9 @@ def _create(message: dns.update.UpdateMessage, owner: Name, new: Record) -> None
     message.add(owner, new.ttl, _rdata(new))
 
 
-def _replace(message: dns.update.UpdateMessage, client: Client, zone: str, old: Record, new: Record | None) -> None:
+def _replace(
+    message: dns.update.UpdateMessage, transferred: Transferred, zone: str, old: Record, new: Record | None
+) -> None:
     """A prerequisite names all the records of a name and type, byte for byte.
 
     They come from a transfer: a query would miss glue, and be answered by a child zone.
@@ -82,8 +110,8 @@ def _replace(message: dns.update.UpdateMessage, client: Client, zone: str, old: 
     name = owner_name(old.name, old.type, zone)
     held = [
         (record, reply.rdata(entry))
-        for reply, entry in transfer(client, zone)
-        if entry.owner.lower() == name.lower() and (record := record_of(reply, entry, zone)).type == old.type
+        for reply, entry in transferred.owned_by(zone, name)
+        if (record := record_of(reply, entry, zone)).type == old.type
     ]
     outgoing = [rdata for record, rdata in held if (record.identity(), record.ttl) == (old.identity(), old.ttl)]
     if not outgoing:

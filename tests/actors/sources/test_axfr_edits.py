@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.bind import dig, nsupdate, registration
+from tests.support.bulk import Bulk
 
 ZONE, REVERSE = "corp.test", "2.0.192.in-addr.arpa"
 
@@ -41,6 +42,20 @@ def test_a_record_and_its_ptr_are_created_changed_and_deleted(api, bind, server)
     api.delete(path_of(api, "old"))
     assert on_server(bind, "app") == on_server(bind, "old") == on_server(bind, "21", REVERSE) == set()
     assert {each["name"] for each in api.records(ZONE)} == {"@", "web"}
+
+
+def test_updates_take_their_prerequisites_from_the_transfer_that_confirmed_them(api, database, bind, relay, server):
+    database.configure(operation_refresh_delay_seconds=600)
+    relay.asked.clear()
+    api.put(path_of(api, "web"), {"value": "192.0.2.8"})
+    assert [asked for asked in relay.asked if asked != "SOA"] == ["AXFR", "UPDATE", "AXFR"]
+
+    nsupdate(bind, ZONE, add=[(f"pc{n}", 60, "A", f"192.0.2.{n}") for n in range(10)])
+    api.run(f"/api/servers/{server['id']}/sync")
+    relay.asked.clear()
+    lines = "".join(f"delete,pc{n},A,192.0.2.{n}\n" for n in range(10))
+    assert Bulk(api, f"action,name,type,value\n{lines}", zoneId=api.zone(ZONE)["id"]).run()["status"] == "completed"
+    assert relay.asked.count("AXFR") < 10
 
 
 def test_a_long_text_value_comes_back_whole_and_can_be_deleted(api, bind, server):

@@ -59,6 +59,14 @@ def test_each_type_is_created_updated_and_deleted_and_nothing_else_changes(sourc
             assert held(source, zone) == before | ({new} - {None})
 
 
+def test_a_name_can_be_changed_again_after_one_read(source):
+    source.is_editing = True
+    before, other = held(source), Record("web", "A", "192.0.2.9", 3600)
+    for change in (Change(None, other), Change(WEB, None), Change(other, WEB)):
+        source.apply(ZONE, change)
+    assert held(source) == before
+
+
 def test_awkward_records_can_be_changed(source, bind):
     source.apply(ZONE, Change(Record("two", "TXT", "a b", 3600), Record("two", "TXT", "a b", 0)))
     source.apply(ZONE, Change(Record("odd", "CAA", '0 issue "ca.test"', 3600), None))
