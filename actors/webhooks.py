@@ -21,19 +21,19 @@ NO_TOPIC = Phrase("invalid_webhook.topics", "Choose notifications, findings or b
 
 @dataclass(frozen=True)
 class Wanted:
-    """In a change, a blank URL or secret keeps the stored one."""
+    """In a change, None keeps the stored value, and so does a blank URL or secret."""
 
-    name: str
-    topics: list[str]
-    enabled: bool
-    tls_insecure: bool
     url: str = field(repr=False)
     secret: str = field(repr=False)
+    name: str | None = None
+    topics: list[str] | None = None
+    enabled: bool | None = None
+    tls_insecure: bool | None = None
 
 
 def add(wanted: Wanted, caller: Caller) -> tuple[Webhook, str | None]:
     """Also returns the secret, if it was made up."""
-    webhook = Webhook()
+    webhook = Webhook(name="", topics=list(rules.TOPICS), enabled=True, tls_insecure=False)
     made_up = None if wanted.secret.strip() else rules.new_secret()
     webhook.encrypted_secret = encrypt(made_up or "")
     _apply(wanted, webhook)
@@ -74,16 +74,18 @@ def send_test(webhook_id: uuid.UUID, caller: Caller) -> Message | None:
 
 
 def _apply(wanted: Wanted, webhook: Webhook) -> None:
-    webhook.name = clean_name(wanted.name, MISSING_NAME)
+    for name in ("name", "topics", "enabled", "tls_insecure"):
+        if (value := getattr(wanted, name)) is not None:
+            setattr(webhook, name, value)
+    webhook.name = clean_name(webhook.name, MISSING_NAME)
     if wanted.url.strip() or not webhook.encrypted_url:
         url = rules.clean_url(wanted.url)
         webhook.origin, webhook.encrypted_url = rules.origin_of(url), encrypt(url)
     if wanted.secret.strip():
         webhook.encrypted_secret = encrypt(rules.clean_secret(wanted.secret))
-    webhook.topics = [topic for topic in rules.TOPICS if topic in wanted.topics]
+    webhook.topics = [topic for topic in rules.TOPICS if topic in webhook.topics]
     if not webhook.topics:
         raise Invalid(NO_TOPIC(), field="topics")
-    webhook.enabled, webhook.tls_insecure = wanted.enabled, wanted.tls_insecure
 
 
 def _summary(webhook: Webhook) -> dict[str, Any]:

@@ -136,3 +136,10 @@ def test_bad_input_names_its_field(api, receiver):
     ]:
         answer = api.send("POST", PATH, json={"name": "Pager", "url": receiver.url, field: value})
         assert (answer.status_code, answer.json()["field"]) == (400, field), value
+
+
+def test_a_change_keeps_what_it_leaves_out(api, receiver):
+    chosen = {"topics": ["finding"], "enabled": False, "tlsInsecure": True}
+    hook = api.post(PATH, {"name": "Pager", "url": receiver.url, **chosen})
+    assert api.put(f"{PATH}/{hook['id']}", {"name": "Chat"}).items() >= chosen.items()
+    assert api.put(f"{PATH}/{hook['id']}", {"enabled": True})["name"] == "Chat"

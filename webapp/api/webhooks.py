@@ -20,13 +20,13 @@ _KEPT = "Never shown again. In a change, blank keeps the stored one"
 
 class WebhookSchema(Schema):
     id = fields.UUID(dump_only=True)
-    name = Text(100, required=True)
+    name = Text(100)
     url = Text(2000, load_only=True, load_default="", metadata={"description": _KEPT})
     secret = Text(load_only=True, load_default="", metadata={"description": f"Made up if there is none. {_KEPT}"})
     origin = fields.String(dump_only=True, metadata={"description": "The URL's scheme, host and port"})
-    topics = fields.List(fields.String(validate=validate.OneOf(TOPICS)), load_default=list(TOPICS))
-    enabled = fields.Boolean(load_default=True)
-    tls_insecure = fields.Boolean(load_default=False)
+    topics = fields.List(fields.String(validate=validate.OneOf(TOPICS)), metadata={"description": "By default all"})
+    enabled = fields.Boolean()
+    tls_insecure = fields.Boolean()
     pending = fields.Integer(dump_only=True, metadata={"description": "Deliveries that wait. Only in the list"})
     last_attempt_at = Time(dump_only=True)
     last_error = Sentence(dump_only=True)
@@ -80,7 +80,7 @@ def add_webhook(wanted: Wanted) -> dict[str, Any]:
 @blueprint.arguments(WebhookSchema)
 @blueprint.response(200, WebhookSchema)
 def change_webhook(wanted: Wanted, webhook_id: uuid.UUID) -> Webhook:
-    """Change a webhook. Waiting deliveries go to the new URL"""
+    """Change a webhook. Omitted fields keep their values. Waiting deliveries go to the new URL"""
     return actions.change(webhook_id, wanted, caller())
 
 
