@@ -54,6 +54,7 @@ class Config:
     metric_retention_days: int
     replica_grace: timedelta
     trusted_proxies: tuple[Network, ...]
+    cors_origin: str | None
 
 
 def parse_interval(text: str) -> timedelta:
@@ -93,6 +94,9 @@ def read_config() -> Config:
         replica_grace=timedelta(minutes=_number("NETLEDGER_REPLICA_GRACE_MINUTES", 240, 0, 525_600)),
         trusted_proxies=_parsed("NETLEDGER_TRUSTED_PROXIES", parse_networks, "a list such as 127.0.0.1, 10.0.8.0/24")
         or (),
+        cors_origin=_matching(
+            "CORS_ORIGIN", r"(?ai)\*|https?://[\w.:\[\]-]+/?", "* or one origin, such as https://noc.test"
+        ),
     )
 
 

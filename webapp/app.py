@@ -4,7 +4,7 @@ from flask_smorest import Api
 import db.app
 from core.config import MEGABYTE
 from core.discovery import modules_of
-from webapp import access, auditing, browser, errors, metrics
+from webapp import access, auditing, browser, cors, errors, metrics
 from webapp.api.base import CONVERTERS
 from webapp.pages import frame
 
@@ -35,6 +35,7 @@ def create_app() -> Flask:
     frame.install(app)
     errors.install(app, frame.error_page)
     browser.install(app)
+    cors.install(app)
     access.install(app)
     return app
 
