@@ -28,17 +28,24 @@ def note_failure(status: int, message: Message) -> None:
     """Audit a signed-in user's write that was refused or broke, unless it has an entry. Its body may hold secrets."""
     if request.method in ("GET", "HEAD", "OPTIONS") or not g.get("user") or audit.was_recorded():
         return
-    module = next((name for part, name in _MODULES.items() if part in request.path.split("/")[:3]), "System")
-    target = f"{request.method} {quote(request.path)}"[:LONGEST_TARGET]
     # The message may repeat what was sent, and PostgreSQL cannot hold NUL.
     text = message.text().replace("\0", "")[:LONGEST_MESSAGE]
-    detail = {"status": status, "error": message.error_code, "message": text}
     try:
-        db.session.close()
-        with transaction():
-            audit.record(caller(), module, "Failed request", target, "failed", **detail)
+        record("Failed request", "failed", status=status, error=message.error_code, message=text)
     except SQLAlchemyError as error:
-        logger.warning("The failure of %s could not be audited: %s", target, first_line(error))
+        logger.warning("The failure of %s could not be audited: %s", _target(), first_line(error))
+
+
+def record(action: str, result: str, **detail: object) -> None:
+    """An entry about the request itself, in a transaction of its own."""
+    module = next((name for part, name in _MODULES.items() if part in request.path.split("/")[:3]), "System")
+    db.session.close()
+    with transaction():
+        audit.record(caller(), module, action, _target(), result, **detail)
+
+
+def _target() -> str:
+    return f"{request.method} {quote(request.path)}"[:LONGEST_TARGET]
 
 
 def _find_client() -> None:

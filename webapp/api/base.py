@@ -12,7 +12,7 @@ from webargs.flaskparser import FlaskParser
 from werkzeug.routing import BaseConverter
 
 from core.errors import Invalid
-from webapp.api.schemas import PageSchema
+from webapp.api.schemas import PageSchema, uuid_or_nil
 from webapp.errors import INVALID_REQUEST
 from webapp.exports.lists import MEDIA_TYPES, FormatQuery, exportable
 
@@ -74,13 +74,8 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
 
 class UuidConverter(BaseConverter):
-    """A malformed id becomes one that nothing has, so that it gets the subject's own 404."""
-
     def to_python(self, value: str) -> uuid.UUID:
-        try:
-            return uuid.UUID(value)
-        except ValueError:
-            return uuid.UUID(int=0)
+        return uuid_or_nil(value)
 
 
 class NumberConverter(BaseConverter):
@@ -89,7 +84,7 @@ class NumberConverter(BaseConverter):
 
 
 def row_id(text: str) -> int:
-    """The id of a zone, scope or row. As above, a malformed one matches nothing."""
+    """The id of a zone, scope or row. A malformed one matches nothing."""
     return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0
 
 

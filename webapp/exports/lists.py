@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from typing import Any
+from urllib.parse import quote
 
 import marshmallow
 from flask import Response, request, send_file
@@ -16,6 +17,7 @@ from core.times import now
 from db import state
 from db.app import db, read_one_snapshot, to_json
 from db.paging import Page, PageRequest, Shown
+from webapp import auditing
 from webapp.access import NOT_PERMITTED, current_user
 from webapp.exports import writers
 
@@ -28,6 +30,7 @@ BUSY = Phrase("export_busy", "Other exports are being written. Try again in a mi
 _writing = threading.BoundedSemaphore(2)
 _LONGEST_WAIT_SECONDS = 45
 _PIECE_ROWS = 1000
+_LONGEST_QUERY = 1000
 
 
 class FormatQuery(marshmallow.Schema):
@@ -72,9 +75,12 @@ def _file(page: Callable[[int], Page], item: marshmallow.Schema, format: str) ->
     if format == "xlsx" and first.total > writers.XLSX_ROWS:
         raise Invalid(writers.TOO_MANY_ROWS(most=writers.XLSX_ROWS, rows=first.total))
     header = [field.data_key or name for name, field in item.dump_fields.items()]
+    written = 0
 
     def rows() -> Iterator[list[writers.Cell]]:
+        nonlocal written
         for piece in _pieces(first, page):
+            written += len(piece)
             yield from (_cells(item.dump(row), header) for row in piece)
         # Compressing a workbook may take longer than a transaction may be idle.
         db.session.close()
@@ -82,6 +88,8 @@ def _file(page: Callable[[int], Page], item: marshmallow.Schema, format: str) ->
     # Through a file, so that a slow client holds neither memory nor a database connection.
     spool = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     (writers.write_xlsx if format == "xlsx" else writers.write_csv)(spool, header, rows())
+    query = quote(request.query_string, safe="%&=+")[:_LONGEST_QUERY]
+    auditing.record("Exported list", "success", query=query, rows=written)
     length = spool.tell()
     spool.seek(0)
     subject = [part for part in str(request.url_rule).split("/") if not part.startswith("<")][-1]

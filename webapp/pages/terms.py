@@ -39,7 +39,7 @@ _ACTIONS = [
     *("Queued host collect", "Queued host sync", "Updated host settings", "Replaced expected hosts", "Deleted host"),
     *("User login", "User logout", "Changed password", "Created API token", "Revoked API token"),
     *("Checked server health", "Failed request", "Dismissed finding", "Restored finding"),
-    *("Tested webhook", "Restored backup"),
+    *("Tested webhook", "Restored backup", "Exported list", "Cancelled refresh", "Retried refresh"),
 ]
 TERMS = {stored: Phrase(f"term.{stored}", _WORDS.get(stored, stored)) for stored in (*_WORDS, *_ACTIONS)}
 

@@ -7,13 +7,15 @@ import pytest
 from flask import g
 from marshmallow import fields
 
-from core.errors import Forbidden, Invalid
+from core.errors import Forbidden, Invalid, TooManyAttempts
 from core.spreadsheets import Column, read_csv
 from db.app import sql, transaction
 from db.models.accounts import User
 from db.paging import Page
 from scripts.fleet import Record
+from tests.support.audit import entries
 from webapp.api.schemas import Schema
+from webapp.exports import lists
 from webapp.exports.lists import exportable
 
 TEXTS = ["=1+1", "@SUM(A1)", "-2+3", "'=quoted", "a;=b", '北京, "机房"', "<r><t>markup</t></r>", "007"]
@@ -53,6 +55,14 @@ def test_an_export_has_every_page_of_the_filtered_and_sorted_list(api, fleet):
     assert [row["name"] for row in read_csv(file, [Column("name")]).rows] == names[:2100][::-1]
 
 
+def test_an_export_is_audited(api, fleet):
+    path = records_path(api, fleet, [Record(name, "TXT", "x") for name in ("pc1", "pc2", "tv")])
+    download(api, path, format="xlsx", q="pc")
+    (entry,) = entries(api, action="Exported list")
+    assert (entry["user"], entry["module"], entry["target"]) == ("admin", "DNS", f"GET {path}")
+    assert entry["detail"] == {"query": "format=xlsx&q=pc", "rows": 2}
+
+
 def test_a_client_that_does_not_read_holds_no_transaction(api, fleet):
     path = records_path(api, fleet, [Record(f"n{number}", "TXT", "x" * 4000) for number in range(3000)])
     address = urlsplit(api.url)
@@ -68,13 +78,13 @@ def test_a_client_that_does_not_read_holds_no_transaction(api, fleet):
 
 def test_every_list_documents_and_answers_both_formats(api):
     operations = {path: item["get"] for path, item in api.get("/api/openapi.json")["paths"].items() if "get" in item}
-    lists = {
+    exported = {
         path: operation
         for path, operation in operations.items()
         if "text/csv" in operation["responses"].get("200", {}).get("content", {})
     }
-    assert {"/api/servers", "/api/dns/zones", "/api/dhcp/scopes"} <= lists.keys()
-    for path, operation in lists.items():
+    assert {"/api/servers", "/api/dns/zones", "/api/dhcp/scopes"} <= exported.keys()
+    for path, operation in exported.items():
         assert "application/json" in operation["responses"]["200"]["content"]
         if "{" not in path and not any(parameter.get("required") for parameter in operation["parameters"]):
             assert download(api, path, format="csv").headers["Content-Type"] == "text/csv; charset=utf-8"
@@ -98,7 +108,7 @@ def export(app, database, monkeypatch):
 
         monkeypatch.setattr(User, "permissions", frozenset(permissions))
         with app.test_request_context():
-            g.user = User()
+            g.user = User(username="noc")
             with exportable(view, NumberSchema())(format=format) as response:
                 return b"".join(response.response)
 
@@ -118,3 +128,14 @@ def test_more_rows_than_a_sheet_holds_are_refused(export):
 def test_an_export_needs_its_own_permission(export):
     with pytest.raises(Forbidden):
         export(1, "csv", permissions=["dns.read"])
+
+
+def test_an_export_that_gets_no_turn_is_refused_and_a_failed_one_gives_its_turn_back(export, monkeypatch):
+    monkeypatch.setattr(lists, "_LONGEST_WAIT_SECONDS", 0.01)
+    with lists._writing:
+        with pytest.raises(Invalid):
+            export(2**20, "xlsx")
+        assert export(1, "csv")
+        with lists._writing, pytest.raises(TooManyAttempts) as refusal:
+            export(1, "csv")
+    assert (refusal.value.status, refusal.value.message.code) == (429, "export_busy")
