@@ -1,11 +1,17 @@
 """A small client of Netledger's HTTP API."""
 
 import time
+from collections.abc import Callable
 from typing import Any, Self
 
 import requests
 
 FINISHED = ("completed", "failed")
+
+
+def registration(agent: Any) -> dict[str, str]:
+    """What `POST /api/servers` takes for a simulated agent."""
+    return {"name": agent.name, "role": agent.role, "agentUrl": agent.url, "apiKey": agent.key}
 
 
 class ApiError(Exception):
@@ -68,14 +74,9 @@ class Client:
     def delete(self, path: str, **query: Any) -> Any:
         return self.call("DELETE", path, **query)
 
-    def wait_for(self, task: dict[str, Any], timeout: float = 120, interval: float = 0.05) -> dict[str, Any]:
+    def wait_for(self, task: dict[str, Any], timeout: float = 120) -> dict[str, Any]:
         """Poll a task until it has completed or failed, and return it. Raises `TimeoutError`."""
-        deadline = time.monotonic() + timeout
-        while (task := self.get(f"/api/refresh/tasks/{task['id']}"))["status"] not in FINISHED:
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"The task is still {task['status']} after {timeout:g} s: {task}")
-            time.sleep(interval)
-        return task
+        return self._poll(f"/api/refresh/tasks/{task['id']}", lambda now: now["status"] in FINISHED, timeout)
 
     def refresh(self, kind: str = "runtime.refresh.all", timeout: float = 120) -> dict[str, Any]:
         """Refresh every server, and return the finished task."""
@@ -83,11 +84,14 @@ class Client:
 
     def run_hosts(self, run_type: str, timeout: float = 120) -> dict[str, Any]:
         """Start a `collect` or `sync` run, and return it once it has ended. Raises `TimeoutError`."""
-        run: dict[str, Any] = self.post(f"/api/hosts/{run_type}")
+        run = self.post(f"/api/hosts/{run_type}")
+        return self._poll(f"/api/hosts/runs/{run['id']}", lambda now: now["finished_at"], timeout)
+
+    def _poll(self, path: str, has_ended: Callable[[Any], object], timeout: float) -> dict[str, Any]:
         deadline = time.monotonic() + timeout
-        while not run["finished_at"]:
+        answer: dict[str, Any]
+        while not has_ended(answer := self.get(path)):
             if time.monotonic() > deadline:
-                raise TimeoutError(f"The run is still active after {timeout:g} s: {run}")
+                raise TimeoutError(f"It has not ended after {timeout:g} s: {answer}")
             time.sleep(0.05)
-            run = self.get(f"/api/hosts/runs/{run['id']}")
-        return run
+        return answer

@@ -14,7 +14,7 @@ import psycopg2
 
 from db.models import Base
 from scripts.bench.exact import differences
-from scripts.client import Client
+from scripts.client import Client, registration
 from scripts.fleet import FleetProcess
 from scripts.fleet.shapes import Shape
 from scripts.launcher.stack import Stack
@@ -74,9 +74,7 @@ class Rig:
 
     def register(self, fleet: FleetProcess) -> None:
         for agent in fleet.agents:
-            self.api.post(
-                "/api/servers", {"name": agent.name, "role": agent.role, "agentUrl": agent.url, "apiKey": agent.key}
-            )
+            self.api.post("/api/servers", registration(agent))
 
     @contextmanager
     def synced(self, shape: str | Shape, scale: float = 1) -> Iterator[FleetProcess]:

@@ -8,7 +8,7 @@ import click
 import requests
 
 from core.config import Config
-from scripts.client import ApiError, Client
+from scripts.client import ApiError, Client, registration
 from scripts.fleet import Fleet
 from scripts.fleet.demo import build_demo, step_demo
 from scripts.fleet.demo_faults import add_faults
@@ -56,7 +56,7 @@ def _register(client: Client, fleet: Fleet) -> None:
     """The fleet has a new port at each start, so servers that an earlier start registered are updated."""
     known = {server["name"]: server["id"] for server in client.get("/api/servers")["items"]}
     for name, agent in fleet.agents.items():
-        server = {"name": name, "role": agent.role, "agentUrl": agent.url, "apiKey": agent.key}
+        server = registration(agent)
         if name in known:
             client.put(f"/api/servers/{known[name]}", server)
         else:

@@ -1,5 +1,5 @@
 from scripts.bench.exact import differences
-from scripts.client import Client
+from scripts.client import Client, registration
 
 PASSWORD = "correct horse battery"
 
@@ -7,8 +7,7 @@ PASSWORD = "correct horse battery"
 class Api(Client):
     def register(self, agent, **fields):
         """Add a simulated agent, and return the server."""
-        server = {"name": agent.name, "role": agent.role, "agentUrl": agent.url, "apiKey": agent.key}
-        return self.post("/api/servers", server | fields)
+        return self.post("/api/servers", registration(agent) | fields)
 
     def run(self, path, **query):
         """Start a task, and return it once it has ended."""
