@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import RowMapping, exists, select
 
-from core.hosts.config import COLLECT
-from core.hosts.summary import BLOCKED, FAILED
 from db import usage
 from db.app import inlined, sql
 from db.findings.working import is_trusted
@@ -158,17 +156,14 @@ def free_addresses(scope: RowMapping, count: int) -> tuple[list[str], int]:
 def knowledge(scope: RowMapping) -> list[Knowledge]:
     """What `free_addresses` rests on. A source of which the network has nothing is left out."""
     age = f"min(targets.read_at), NOT bool_and({is_trusted()})"
-    last_run = runs.newest_complete(COLLECT)
-    unread = [each.region_id for each in (last_run.snapshots if last_run else ()) if each.status in (FAILED, BLOCKED)]
     rows = sql(
         f"""SELECT 'dhcp', {age} FROM {_SCOPES} HAVING count(*) > 0
         UNION ALL SELECT 'dns', {age} FROM {_OF_NETWORK} JOIN zones ON zones.target_id = targets.id HAVING count(*) > 0
         UNION ALL SELECT 'hosts', min(observed),
-            bool_or(id = ANY(%(unread)s::uuid[]) OR (observed >= now() - %(window)s) IS NOT TRUE) FROM (
+            bool_or(id IN {runs.UNREAD_REGIONS} OR (observed >= now() - %(window)s) IS NOT TRUE) FROM (
             SELECT id, (SELECT max(last_observed) FROM hosts WHERE region_id = g.id) AS observed FROM {_REGIONS} g
         ) regions HAVING count(*) > 0""",
         **_about(scope),
-        unread=unread,
         window=config.load().longest_silence,
     )
     return [Knowledge(*row) for row in rows]

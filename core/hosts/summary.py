@@ -62,6 +62,8 @@ class Counts:
             "update": self.update_success,
             "delete": 0,
             "association": 0,
+            "update_error": 0,
+            **{f"{name}_{end}": 0 for name in ("delete", "association") for end in ("success", "error")},
             "raw_total": self.raw_host + self.raw_process + self.raw_dropped,
             "raw_truncated": self.raw_retained < self.raw_host + self.raw_process,
             "last_time": datetime.fromtimestamp(newest, UTC).strftime("%Y-%m-%d %H:%M:%S%z") if newest else "",

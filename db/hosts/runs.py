@@ -9,7 +9,8 @@ from typing import Any
 from sqlalchemy import RowMapping, func, select
 
 from core.errors import NotFound
-from core.hosts.summary import PENDING, Counts, Verdict
+from core.hosts.config import COLLECT
+from core.hosts.summary import BLOCKED, FAILED, PENDING, Counts, Verdict
 from core.messages import Message, Phrase
 from db.app import db, sql
 from db.models.host_runs import HostRun, RegionSnapshot
@@ -34,6 +35,12 @@ def newest_complete(run_type: str) -> HostRun | None:
     """Whether it succeeded or not."""
     finished = select(HostRun).where(HostRun.run_type == run_type, HostRun.finished_at.is_not(None))
     return db.session.scalar(finished.order_by(HostRun.finished_at.desc(), HostRun.id.desc()).limit(1))
+
+
+# SQL for the regions that the newest complete collect run could not read.
+UNREAD_REGIONS = f"""(SELECT region_id FROM region_snapshots WHERE status IN ('{FAILED}', '{BLOCKED}') AND run_id = (
+    SELECT id FROM host_runs WHERE run_type = '{COLLECT}' AND finished_at IS NOT NULL
+    ORDER BY finished_at DESC, id DESC LIMIT 1))"""
 
 
 def last_finished_at(run_type: str) -> datetime | None:

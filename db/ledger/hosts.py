@@ -6,6 +6,7 @@ from typing import Any
 
 from core.ledger.versions import REGION, Host, Source, Version
 from db.app import sql
+from db.hosts.runs import UNREAD_REGIONS
 
 _COLUMNS = """g.id AS region_id, g.name AS region, g.network, h.id, host(h.address) AS address, h.name, h.mac,
     h.last_observed, CASE WHEN %(listeners)s THEN h.listeners END AS listeners"""
@@ -16,7 +17,7 @@ def current_hosts(
 ) -> list[Version]:
     rows = sql(
         f"""SELECT {_COLUMNS}, h.status, NULL AS ended_at, h.last_observed AS read_at, NULL AS next_read_at,
-            false AS unwatched, false AS in_gap, coalesce((
+            h.status = 'failed' OR g.id IN {UNREAD_REGIONS} AS failing, false AS unwatched, false AS in_gap, coalesce((
                 SELECT first_observed FROM host_periods p WHERE (address, region_id) = (h.address, h.region_id)
                     AND (name, mac) = (h.name, h.mac) ORDER BY first_observed DESC LIMIT 1
             ), h.last_observed) AS first_observed
@@ -35,7 +36,7 @@ def host_periods(
     """With `most`, only those that bear on the moment. A period's first and last samples stand for its reads."""
     bearing = "h.first_observed <= coalesce(around.ended_at, %(at)s) AND coalesce(h.ended_at > %(at)s, true)"
     rows = sql(
-        f"""SELECT {_COLUMNS}, NULL AS status, h.first_observed, h.ended_at, h.unwatched,
+        f"""SELECT {_COLUMNS}, NULL AS status, h.first_observed, h.ended_at, h.unwatched, false AS failing,
             coalesce(around.unwatched AND around.last_observed < %(at)s, false) AS in_gap,
             CASE WHEN around.last_observed <= %(at)s THEN around.last_observed
                 ELSE around.first_observed END AS read_at,
@@ -67,7 +68,7 @@ def _joined(periods: Iterable[Version]) -> list[Version]:
 
 
 def _version(row: Any) -> Version:
-    reads = row.read_at, row.next_read_at, row.read_at is not None, False, row.in_gap
+    reads = row.read_at, row.next_read_at, row.read_at is not None, row.failing, row.in_gap
     source = Source(REGION, row.region_id, row.region, None, row.region, row.network, row.region_id, *reads)
     host = Host(row.name, row.mac, row.status, row.listeners)
     period = row.first_observed, row.ended_at

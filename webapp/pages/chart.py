@@ -45,7 +45,7 @@ def usage_chart(samples: Sequence[Sample], gaps: Sequence[Gap], read_at: datetim
 
     lines = []
     for start, end in zip([since, *(gap.until for gap in gaps)], [*(gap.since for gap in gaps), until], strict=True):
-        if (start := max(start, since)) <= end:
+        if (start := max(start, since)) <= (end := min(end, until)):
             held = samples[bisect_right(times, start) - 1 : bisect_right(times, end)]
             edges = [across(start, 0), *(across(sample.at, 0) for sample in held[1:]), across(end, 100)]
             lines.append(

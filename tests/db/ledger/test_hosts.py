@@ -95,3 +95,11 @@ def test_a_host_inherits_neither_the_name_nor_the_age_of_the_one_before(story):
     story.report(10, "unknown", mac="02:00:5e:00:00:0b")
     (fact,) = story.view()["facts"]
     assert (fact["name"], datetime.fromisoformat(fact["since"])) == ("", datetime.fromtimestamp(story.began + 10, UTC))
+
+
+def test_a_hit_says_that_its_region_has_failed_since(story, api):
+    story.report(0)
+    assert not api.items("/api/search", q="web")[0]["failing"]
+    story.region.error = (422, "no space left")
+    story.hosts.collect()
+    assert api.items("/api/search", q="web")[0]["failing"]

@@ -1,3 +1,5 @@
+import time
+
 from scripts.fleet import round_of
 from tests.support.accounts import signed_in
 from tests.support.events import EventStream
@@ -60,7 +62,9 @@ def test_bad_parameters_are_refused(hosts):
 
 
 def test_only_admins_see_rows_processes_and_error_text(hosts, database):
-    failing = hosts.add("east", *round_of(WEB, "web", [process(31337, "secretd", ports="80")]), *round_of(DB, "db"))
+    series = [*round_of(WEB, "web", [process(31337, "secretd", ports="80")]), *round_of(DB, "db")]
+    # Well before the failure, or the two would be one scrape.
+    failing = hosts.add("east", *series, at=time.time() - 10)
     hosts.collect()
     failing.push(round_of(DB, "db", collect_error="secret failure"))
     broken = hosts.add("west")
