@@ -3,7 +3,7 @@
 import logging
 import select
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
@@ -48,7 +48,14 @@ def create_app(import_name: str = __name__) -> Flask:
         },
     }
     db.init_app(app)
+    app.teardown_appcontext(_close_session)
     return app
+
+
+def _close_session(_error: BaseException | None) -> None:
+    """Before Flask-SQLAlchemy does, whose rollback on a broken connection would turn a finished answer into a 500."""
+    with suppress(DBAPIError):
+        db.session.close()
 
 
 @event.listens_for(Pool, "checkout")

@@ -31,6 +31,7 @@ class Log:
         self.hint = f" (see {self.path})"
         self._name = name
         self._alarming = alarming
+        self._opening: list[str] = []
         self._recent: deque[str] = deque(maxlen=1000)
         self._reader: threading.Thread | None = None
         self._open()
@@ -40,8 +41,8 @@ class Log:
         return self.path.read_text(encoding="utf-8")
 
     def said(self, text: str) -> bool:
-        """Whether a recent line of this start holds `text`."""
-        return any(text in line for line in self._recent.copy())
+        """Whether one of the first thousand lines of this start holds `text`."""
+        return any(text in line for line in self._opening)
 
     def summary(self) -> str:
         """For an error message: the last line, which usually names the cause, and where the rest is."""
@@ -51,6 +52,7 @@ class Log:
         return f"It said: {telling[-1].strip()}{self.hint}" if telling else "It printed nothing."
 
     def follow(self, output: IO[bytes]) -> None:
+        self._opening = []
         self._recent.clear()
         self._reader = threading.Thread(target=self._copy, args=(self._lines(output),), daemon=True)
         self._reader.start()
@@ -71,6 +73,8 @@ class Log:
                 line = raw.decode(errors="replace").rstrip()
                 words = _in_words(line)
                 self._recent.extend(words.splitlines())
+                if len(self._opening) < 1000:
+                    self._opening.append(words)
                 yield line, words
 
     def _copy(self, lines: Iterator[tuple[str, str]]) -> None:

@@ -36,3 +36,12 @@ def test_the_file_gets_json_and_the_terminal_gets_the_trouble_in_words(tmp_path,
     assert caplog.messages[0] == "child: WARNING No space"
     assert caplog.messages[1].startswith("child: ERROR Step read failed (task t1)\nTraceback")
     assert "It said: ZeroDivisionError" in child.log.summary()
+
+
+def test_a_process_that_said_it_was_ready_stays_so_however_much_it_says_later(tmp_path):
+    program = "print('INFO ready'); print('INFO busy\\n' * 3000 + 'INFO done')"
+    child = Process("child", [sys.executable, "-c", program], os.environ, Log(tmp_path, "child"))
+    child.spawn()
+    eventually(lambda: "done" in child.log.read())
+    child.stop()
+    assert child.log.said("ready")
