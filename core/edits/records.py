@@ -16,7 +16,7 @@ from core.dns import (
     listed_name,
     reverse_network,
 )
-from core.edits.text import clean_text
+from core.edits.text import clean_text, plain_address
 from core.errors import Conflict, Invalid
 from core.messages import Phrase
 
@@ -191,7 +191,8 @@ def _value(zone: str, type: str, value: str) -> str:
         return value
     try:
         if type in ("A", "AAAA"):
-            return str(IPv4Address(value) if type == "A" else IPv6Address(str(_address(value))))
+            address = plain_address(value[:255])
+            return str(IPv4Address(address) if type == "A" else IPv6Address(str(_address(address))))
         *numbers, host = value.split()
         if len(numbers) == _NUMBERS_BEFORE_HOST.get(type, 0) and all(0 <= int(each) < 2**16 for each in numbers):
             # A lone dot says that there is no such service.

@@ -7,7 +7,7 @@ from ipaddress import IPv4Address, IPv4Network
 from msgspec.structs import replace
 
 from core.dhcp import Exclusion, Reservation, Scope, mac_digits
-from core.edits.text import clean_text
+from core.edits.text import clean_text, plain_address
 from core.errors import Invalid
 from core.messages import Phrase
 
@@ -37,7 +37,7 @@ def new_scope(subnet: str = "", **typed: str | int) -> Scope:
     if not subnet.strip():
         raise Invalid(SCOPE(reason=BAD_SUBNET()), field="subnet")
     with suppress(ValueError):
-        if 0 < (network := IPv4Network(subnet.replace(" ", "").strip())).prefixlen <= 30:
+        if 0 < (network := IPv4Network(plain_address(subnet).replace(" ", ""))).prefixlen <= 30:
             blank = Scope(str(network.network_address), "", "", str(network), None, None, None, DAY, "Active")
             return _checked(blank, _retyped(blank, **typed))  # type: ignore[arg-type]
     raise Invalid(GATEWAY(reason=BAD_SUBNET()), field="subnet")
@@ -73,7 +73,7 @@ def changed_reservation(
     """With no `old`, a new one. A client id that is no MAC is taken for a slip, unless it is among `client_ids`."""
     old = old or Reservation("", "", "", "")
     address = _address(old.ip if ip is None else ip, _hosts(scope), "ip", RESERVATION)
-    digits = old.mac if mac is None else mac_digits(mac[:1000])
+    digits = old.mac if mac is None else mac_digits(plain_address(mac[:1000]))
     if not digits or (len(digits) != 12 and digits not in (old.mac, *client_ids)):
         raise Invalid(RESERVATION(reason=BAD_MAC()), field="mac")
     texts = _text(name, old.name, "name", RESERVATION), _text(description, old.description, "description", RESERVATION)
@@ -97,9 +97,9 @@ def _retyped(
         old,
         name=_text(name, old.name, "name", SCOPE),
         description=_text(description, old.description, "description", SCOPE),
-        default_gateway=old.default_gateway if default_gateway is None else default_gateway.strip() or None,
-        start_range=start_range.strip() or old.start_range,
-        end_range=end_range.strip() or old.end_range,
+        default_gateway=old.default_gateway if default_gateway is None else plain_address(default_gateway) or None,
+        start_range=plain_address(start_range) or old.start_range,
+        end_range=plain_address(end_range) or old.end_range,
         lease_duration_seconds=_duration(old.lease_duration_seconds, lease_duration_seconds, lease_duration_hours),
         state=state,
     )
@@ -144,6 +144,6 @@ def _hosts(scope: Scope) -> tuple[IPv4Address, IPv4Address]:
 
 def _address(typed: str, bounds: tuple[IPv4Address, IPv4Address], field: str, invalid: Phrase) -> IPv4Address:
     with suppress(ValueError):
-        if bounds[0] <= (address := IPv4Address(typed.strip())) <= bounds[1]:
+        if bounds[0] <= (address := IPv4Address(plain_address(typed[:255]))) <= bounds[1]:
             return address
     raise Invalid(invalid(reason=BAD_ADDRESS(first=str(bounds[0]), last=str(bounds[1]))), field=field)

@@ -3,6 +3,7 @@
 import re
 
 from core.errors import Invalid
+from core.ledger import pasted
 from core.messages import Phrase
 
 UNSAFE_TEXT = Phrase(
@@ -24,3 +25,8 @@ def clean_text(text: str, field: str, invalid: Phrase) -> str:
     if character := unsafe_character(text.strip()):
         raise Invalid(invalid(reason=UNSAFE_TEXT(character=character)), field=field)
     return text.strip()
+
+
+def plain_address(text: str) -> str:
+    """An address or MAC, as an input method or a word processor leaves it."""
+    return pasted.plain(text).replace("。", ".")

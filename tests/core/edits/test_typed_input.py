@@ -170,3 +170,10 @@ def test_any_text_is_refused_or_gives_a_row_that_is_safe_to_send(one, other, typ
         with suppress(Refusal):
             row = make()
             assert not any(unsafe_character(str(getattr(row, name))) for name in row.__struct_fields__)
+
+
+def test_addresses_and_macs_may_be_full_width():
+    assert records.new_record(ZONE, "app", "A", "１０。０。０。７").value == "10.0.0.7"
+    reservation = scopes.changed_reservation(LAB, None, [], ip="10。0。0。60", mac="02：00：5E：10：0A：01")
+    assert (reservation.ip, reservation.mac) == ("10.0.0.60", "02005e100a01")
+    assert scopes.changed_scope(LAB, default_gateway="10．0．0．1", end_range="10。0。0。200") == LAB
