@@ -23,6 +23,10 @@ QUOTES = Phrase("agent_limit.quotes", "A legacy agent cannot pass a double quote
 NO_BODIES = Phrase(
     "agent_limit.no_bodies", "This host lacks System.Web.Extensions, so its agent can delete but cannot add."
 )
+MISREAD = Phrase(
+    "agent_limit.misread",
+    "A legacy agent takes the name {name} for a record type, and would not find it again. Set it on the server.",
+)
 
 _MODERN_TYPES = ("A", "AAAA", "CNAME", "PTR", "TXT")
 _ALL_TYPES = (*_MODERN_TYPES, "MX", "NS", "SRV")
@@ -53,6 +57,8 @@ class WritingDnsAgent(DnsAgent):
             return NO_DYNAMIC_UPDATE()
         if self.legacy and new and any('"' in record.value for record in records):
             return QUOTES()
+        if self.legacy and isinstance(new, Record) and new.name.partition(".")[0].upper() in (*_ALL_TYPES, "SOA"):
+            return MISREAD(name=new.name)
         is_garbled = "\ufffd" in text or (isinstance(new, Record) and not new.value.isascii())
         return GARBLED() if self.legacy is False and is_garbled else None
 

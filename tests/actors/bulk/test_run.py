@@ -120,7 +120,7 @@ def test_a_killed_worker_loses_no_row_and_sends_none_twice(api, stack, fleet, da
 def test_an_unknown_outcome_is_replaced_once_the_server_can_be_read(api, fleet, add_dns):
     agent = add_dns(legacy=True)
     gate = agent.hold(route="create_record", times=1)
-    bulk = of_lines(api, ",a,A,10.0.1.1", ",b,A,10.0.1.2").start()
+    bulk = of_lines(api, ",one,A,10.0.1.1", ",two,A,10.0.1.2").start()
     assert gate.arrived.wait(30)
     agent.fail(Fault.ERROR, route="records")
     gate.release()
@@ -128,7 +128,7 @@ def test_an_unknown_outcome_is_replaced_once_the_server_can_be_read(api, fleet, 
     assert "unknown" in bulk.wait()["results"]
     agent.heal()
     eventually(lambda: "unknown" not in bulk.column("result"))
-    assert (bulk.column("result")[0], values(agent, "a")) == ("applied", {"10.0.1.1"})
+    assert (bulk.column("result")[0], values(agent, "one")) == ("applied", {"10.0.1.1"})
 
 
 def test_rows_wait_for_a_sync(api, add_dns):

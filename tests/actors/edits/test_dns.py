@@ -237,3 +237,12 @@ def test_nulls_blank_ids_and_malformed_ids_are_answered_as_scripts_expect(api, a
     assert api.refusal("DELETE", "/api/dns/zones/x") == (400, "invalid_zone_id")
     assert api.refusal("DELETE", "/api/dns/records/x") == (400, "invalid_record_id")
     assert api.refusal("PUT", "/api/dns/records/x", {"value": "10.0.0.9"}) == (400, "invalid_record_id")
+
+
+def test_a_legacy_agent_is_sent_no_name_that_it_would_misread(api, add_dns):
+    agent = add_dns(legacy=True, records=[Record("mx", "A", "10.0.0.25")])
+    assert outcome(add_record(api, "MX", "AAAA", "2001:db8::25")) == (400, "unsupported_edit")
+    assert outcome(add_record(api, "ns.lab", "A", "10.0.0.53")) == (400, "unsupported_edit")
+    assert api.refusal("PUT", record_path(api, "mx"), {"value": "10.0.0.26"}) == (400, "unsupported_edit")
+    api.delete(record_path(api, "mx"))
+    assert writes(agent) == ["delete_record"]
