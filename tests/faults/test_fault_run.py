@@ -147,7 +147,7 @@ def test_nothing_is_stuck_lost_repeated_or_mixed_after_many_faults(tmp_path, pyt
 def test_the_run_fails_without_the_fence(tmp_path):
     with running(tmp_path, 1, PYTHONPATH=str(Path(__file__).with_name("unfenced"))) as run, run.work.going_on():
         for _ in range(40):
-            run.suffer(troubles.freeze_worker)
+            run.suffer(troubles.freeze_workers)
             if run.sql("SELECT * FROM usurped"):
                 return
     pytest.fail("No unit was ended by a lane that had lost it")

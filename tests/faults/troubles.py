@@ -22,12 +22,18 @@ def stop_worker(stack, fleet, random):
     stack[random.choice(WORKERS)].restart()
 
 
-def freeze_worker(stack, fleet, random):
-    """For longer than a lease and a sweep, so that it wakes to find its units taken."""
-    worker = stack[random.choice(WORKERS)]
-    worker.send(signal.SIGSTOP)
-    time.sleep(LEASE_SECONDS + random.uniform(1, 3))
-    worker.send(signal.SIGCONT)
+def freeze_workers(stack, fleet, random):
+    """All but one, with calls in flight, and for so long that they wake to find their units taken."""
+    gates = [agent.hold(moment="after") for agent in fleet.agents.values()]
+    time.sleep(0.5)
+    frozen = [stack[name] for name in random.sample(WORKERS, 3)]
+    for worker in frozen:
+        worker.send(signal.SIGSTOP)
+    for gate in gates:
+        gate.release()
+    time.sleep(LEASE_SECONDS + random.uniform(2, 3))
+    for worker in frozen:
+        worker.send(signal.SIGCONT)
 
 
 def empty_redis(stack, fleet, random):
@@ -63,4 +69,4 @@ def spoil_writes(stack, fleet, random):
         agent.fail(random.choice(SPOILED_WRITES), route=random.choice(routes), times=1)
 
 
-TROUBLES = (kill_worker, stop_worker, freeze_worker, empty_redis, restart_postgres, hang_agent, lie, spoil_writes)
+TROUBLES = (kill_worker, stop_worker, freeze_workers, empty_redis, restart_postgres, hang_agent, lie, spoil_writes)
