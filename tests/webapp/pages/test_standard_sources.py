@@ -29,6 +29,7 @@ def test_bind_and_kea_are_added_by_the_form_and_joined_by_address(api, console, 
         )
         add(console, kind="kea", name="kea1", agentUrl=kea.url, apiKey=kea.key)
         expect(row(console, "ns1")).to_contain_text("Zone transfer")
-        eventually(lambda: api.get("/api/search", q="10.0.0.50")["total"] == 3)
+        kinds = ["lease", "record", "record", "scope"]
+        eventually(lambda: sorted(hit["kind"] for hit in api.get("/api/search?q=10.0.0.50")["items"]) == kinds)
     (network,) = api.get("/api/addresses/10.0.0.50")["networks"]
     assert [(holder["mac"], holder["serverName"]) for holder in network["holders"]] == [("02005e000001", "kea1")]
