@@ -84,7 +84,9 @@ class Worker(Process):
 
     def __init__(self, name: str, site: Site, queue: str, threads: int) -> None:
         command = [*PYTHON, "-m", "dramatiq", ACTORS, "-p", "1", "-t", str(threads), "-Q", queue]
-        super().__init__(name, command, site.env, site.log(name), cwd=site.folder)
+        # Or glibc would keep, for each thread, the memory of the largest reply that the thread has read.
+        env = {"MALLOC_ARENA_MAX": "2", "MALLOC_MMAP_THRESHOLD_": str(4 << 20), **site.env}
+        super().__init__(name, command, env, site.log(name), cwd=site.folder)
 
     def ready(self) -> bool:
         return self.log.said("Worker process is ready")
