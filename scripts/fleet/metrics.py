@@ -71,7 +71,8 @@ class Region:
         self._gates: list[Gate] = []
 
     def push(self, series: Iterable[Labels], at: float | None = None) -> None:
-        at = round(time.time() - 0.05 if at is None else at, 3)
+        # Just before now: a query that follows must find it, and what came before must stay earlier.
+        at = round(time.time() - 0.002 if at is None else at, 3)
         by_metric: dict[str, list[bytes]] = {}
         for labels in series:
             encoded = msgspec.json.encode({"metric": labels, "values": [[at, "1"]]})
